@@ -28,7 +28,7 @@ def validate_study(
     survey = stages.test_each(universe)
     resampled = fan_out_bootstrap(home, universe, survey)
     p_bh = stages.screen(universe, survey)
-    p_holm = stages.confirm(universe, survey)
+    p_holm = stages.confirm(universe, survey, resampled)
     contest = stages.test_champion(universe, survey, resampled)
     findings = stages.decide(universe, survey, resampled, p_bh, p_holm, contest)
     findings = stages.diagnose(findings, universe, survey, resampled, contest)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from decimal import ROUND_CEILING, Context
 from typing import Literal
 
-Kind = Literal["count", "p", "error", "probability", "ratio", "level", "return", "share", "amount"]
+Kind = Literal["count", "p", "error", "probability", "ratio", "level", "return", "share", "amount", "growth"]
 MISSING = "–"
 SMALLEST_P = 1e-300
 
@@ -86,4 +86,5 @@ _STYLES: dict[Kind, Callable[[float], str]] = {
     "return": lambda value: f"{value:z,.{1 if abs(value) >= 0.00995 else 2}%}".replace("-", "−"),
     "share": _share,
     "amount": _amount,
+    "growth": lambda value: f"{value:,.2f}" if 0.1 <= value < 1e6 else f"{value:.2g}",
 }

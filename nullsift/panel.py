@@ -71,6 +71,7 @@ class Sweep:
     `benchmark` has one return for each period: zeros for `zero`, NaN where there is none. `notes` says in
     a few lines what the reader understood. `parameters` holds each trial's settings by its name.
     `factors` is periods × factors, and `turnover` has the shape of the returns, which are net of any cost.
+    `cash` is each period's interest, where a series gave it.
     """
 
     returns: Panel
@@ -79,3 +80,4 @@ class Sweep:
     parameters: Mapping[str, Mapping[str, str | float]] = field(default_factory=dict)
     factors: Floats | None = None
     turnover: Floats | None = None
+    cash: Floats | None = None

@@ -1,5 +1,6 @@
 """The plan: benchmark, levels and tests, fixed before results are seen."""
 
+import re
 import tomllib
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -12,7 +13,18 @@ from nullsift.errors import InputError
 
 MarginalTest = Literal["robust", "t"]
 Measure = Literal["excess", "sharpe", "alpha"]
+SearchKind = Literal["fixed", "adaptive"]
+# The series that trials are compared with.
+Role = Literal["benchmark", "factors", "cash"]
+ROLES: tuple[Role, ...] = get_args(Role)
 MAX_REPLICATIONS = 1_000_000
+CASH_WAYS = (
+    "Give --cash zero if the returns are in excess of cash already, or else the interest: a column's name, FILE, "
+    "FILE:COLUMN, or a yearly rate such as 4%."
+)
+_RATE = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)")
+# Fama and French's name for a market return that is net of interest already, and others' spellings of it.
+_NET_OF_INTEREST = re.compile(r"([^+]*[-_]\s*|(.*:)?mkt)rf", re.IGNORECASE)
 
 
 class PlanOptions(TypedDict, total=False):
@@ -25,6 +37,12 @@ class PlanOptions(TypedDict, total=False):
         (`sharpe`), or a positive intercept after regressing on it and on any factors (`alpha`).
     factors
         A file of factor returns for `--measure alpha`, as FILE or FILE:COLUMN,COLUMN.
+    cash
+        What idle money earns, which `sharpe` and `alpha` need: `zero` if the returns are in excess of it already,
+        a column's name, FILE, FILE:COLUMN, or a yearly rate such as 4%.
+    search
+        `adaptive` if any trial was chosen in the light of others' results, as an optimiser's are, and `fixed` if
+        none was (default: from the order of the trials).
     fdr
         False discovery rate of the Benjamini-Hochberg screen (default 0.10).
     alpha
@@ -41,6 +59,8 @@ class PlanOptions(TypedDict, total=False):
 
     measure: Measure
     factors: str | None
+    cash: str | None
+    search: SearchKind | None
     fdr: float
     alpha: float
     marginal_test: MarginalTest
@@ -63,11 +83,21 @@ class Plan:
     block_length: float | None = None
     seed: int = 0
     holdout_from: str | None = None
+    cash: str | None = None
+    search: SearchKind | None = None
 
     def __post_init__(self) -> None:
         self._settle_types()
         self._require("measure", self.measure in get_args(Measure), "excess, sharpe or alpha")
         self._require("factors", self.factors is None or self.measure == "alpha", "used with --measure alpha")
+        if self.cash is None and self.measure != "excess":
+            raise InputError(f"--measure {self.measure} needs --cash, or it would take interest for skill. {CASH_WAYS}")
+        if self.earns_interest and _NET_OF_INTEREST.fullmatch(self.benchmark.strip()):
+            raise InputError(
+                f"The benchmark {self.benchmark!r} is net of interest already, and --cash would take it again. Add "
+                'the interest back, as in --benchmark "Mkt-RF + RF". If the strategies are net too, give --cash zero.'
+            )
+        self._require("search", self.search in (None, *get_args(SearchKind)), "fixed or adaptive")
         self._require("fdr", 0 < self.fdr < 1, "a level between 0 and 1, such as 0.10")
         self._require("alpha", 0 < self.alpha < 1, "a level between 0 and 1, such as 0.05")
         self._require("marginal_test", self.marginal_test in ("robust", "t"), "robust or t")
@@ -83,8 +113,24 @@ class Plan:
     def against_zero(self) -> bool:
         return self.benchmark.lower() == "zero"
 
+    @property
+    def earns_interest(self) -> bool:
+        return self.cash not in (None, "zero")
+
+    def label(self, role: Role) -> str | None:
+        """What names a series that is read and stored. A rate of interest is no such series."""
+        named: str | None = getattr(self, role)
+        return None if role == "cash" and yearly_rate(named) is not None else named
+
+    def interest(self, periods_per_year: float) -> float | None:
+        """Each period's return on cash, where the plan gives a rate."""
+        rate = yearly_rate(self.cash)
+        return None if rate is None else float((1 + rate) ** (1 / periods_per_year) - 1)
+
     def _settle_types(self) -> None:
         """One spelling of each value, so that plans compare and print alike however they were given."""
+        if (rate := yearly_rate(self.cash)) is not None:
+            object.__setattr__(self, "cash", f"{100 * rate:.10g}%" if rate else "zero")
         for name in ("fdr", "alpha", "block_length"):
             if (value := getattr(self, name)) is not None or name != "block_length":
                 self._require(name, isinstance(value, Real), "a number")
@@ -103,6 +149,18 @@ class Plan:
     def _require(self, name: str, holds: bool, expected: str) -> None:
         if not holds:
             raise InputError(f"--{name.replace('_', '-')} is {getattr(self, name)!r}. It must be {expected}.")
+
+
+def yearly_rate(cash: object) -> float | None:
+    """The rate that `zero`, 4% or 0.04 states. None for anything else, which names a series."""
+    text = str(cash).strip().lower() if isinstance(cash, str | Real) else ""
+    if not (match := _RATE.fullmatch("0" if text == "zero" else text)):
+        return None
+    rate = float(match[1]) / (100 if match[2] else 1)
+    # A bare 0.5 may mean half a percent.
+    if not (-0.1 <= rate <= (10 if match[2] else 0.2)):
+        raise InputError(f"--cash is {cash!r}, or {rate:.0%} a year. Write a yearly rate with its sign, such as 4%.")
+    return rate
 
 
 def read_plan(path: str | PathLike[str]) -> dict[str, Any]:

@@ -13,31 +13,31 @@ import numpy as np
 
 from nullsift.api.options import split_options
 from nullsift.errors import InputError
-from nullsift.inputs.benchmark import WAYS, benchmark_label, factors_label, possible_columns
+from nullsift.inputs.benchmark import WAYS, benchmark_label, cash_label, cash_source, factors_label, unread_columns
 from nullsift.inputs.compounding import spanned
 from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
 from nullsift.inputs.spacing import check_joins
 from nullsift.panel import Calendar, Panel, Sweep, date_label
-from nullsift.plan import Plan, read_plan
+from nullsift.plan import ROLES, Plan, Role, read_plan
 from nullsift.progress import log
 from nullsift.store import plans, references, studies
 from nullsift.store.matching import Failure
 from nullsift.store.plans import Request
-from nullsift.store.references import ROLES, Reference, Role
+from nullsift.store.references import Reference
 from nullsift.store.studies import StoredStudy
 from nullsift.store.sweeps import Added, Arrival, add_sweep
 from nullsift.store.workspace import Workspace
 from nullsift.validation.universe import checked_trials
 
-# Gives a sweep's batches, from the benchmark, the factors and the options to read them with.
-Reader = Callable[[Any, Any, ReadOptions], Iterator[Sweep]]
-REMEMBERED = ("benchmark_kind", "benchmark_units")
+# Gives a sweep's batches, from the source of each role and the options to read them with.
+Reader = Callable[[Mapping[Role, Any], ReadOptions], Iterator[Sweep]]
+REMEMBERED = ("benchmark_kind", "benchmark_units", "cash_kind", "cash_units")
 
 
 @dataclass(frozen=True)
 class Asked:
-    """What a user named: the plan's settings, the benchmark and factors as given, and how to read."""
+    """What a user named: the plan's settings, the benchmark, factors and cash as given, and how to read."""
 
     request: Request
     sources: Mapping[Role, Any]
@@ -59,6 +59,10 @@ class Asked:
             sources["benchmark"], settings["benchmark"] = benchmark, benchmark_label(benchmark)
         if (factors := settings.pop("factors", None)) is not None:
             sources["factors"], settings["factors"] = factors, factors_label(factors)
+        if (cash := settings.pop("cash", None)) is not None:
+            settings["cash"] = cash_label(cash)
+        if cash_source(cash) is not None:
+            sources["cash"] = cash
         return cls(Request(settings, amend), sources, reading)
 
     def check(self, study: StoredStudy | None) -> None:
@@ -83,7 +87,7 @@ def add(
     asked.check(study)
     request = amendment(workspace, study, asked, required=False) if study else asked.request
     stored = _stored(workspace, study, asked.request.plan(study)) if study else {}
-    batches, roles, reading = _start(study, stored.get("benchmark"), reader, asked)
+    batches, roles, reading = _start(study, stored, reader, asked)
     calendars, kept, notes = [], 0, list[str]()
     series: dict[Role, Reference] = {}
     with ExitStack() as files:
@@ -118,8 +122,8 @@ def add(
 
 
 def _stored(workspace: Workspace, study: StoredStudy, plan: Plan) -> dict[Role, Reference]:
-    """The study's benchmark and factors, where this plan keeps them."""
-    labels = {role: label for role in ROLES if (label := getattr(plan, role)) == getattr(study.plan, role)}
+    """The study's benchmark, factors and cash, where this plan keeps them."""
+    labels = {role: label for role in ROLES if (label := plan.label(role)) == study.plan.label(role)}
     with studies.visit(workspace, study.name) as (database, _):
         found = {role: references.stored(database, study, role, label) for role, label in labels.items() if label}
     return {role: known for role, known in found.items() if known}
@@ -139,42 +143,43 @@ def _check_calendar(study: str, calendar: Calendar, stored: Mapping[Role, Refere
 
 
 def _start(
-    study: StoredStudy | None, known: Reference | None, reader: Reader, asked: Asked
+    study: StoredStudy | None, stored: Mapping[Role, Reference], reader: Reader, asked: Asked
 ) -> tuple[Iterator[Sweep], list[Role], ReadOptions]:
     """The batches, the roles that were read with them, and the options used.
 
-    A benchmark or factors that the user left out are looked for where the plan says, since they may have
-    gained periods. Where they are no longer there, the `known` values serve.
+    A series that the user left out is looked for where the plan says, since it may have gained periods.
+    Where it is no longer there, the `stored` values serve.
     """
     reading, plan = asked.reading, asked.request.plan(study)
     choices = {role: [asked.sources.get(role)] for role in ROLES}
     for role in ROLES:
-        if study and role not in asked.sources and (label := getattr(plan, role)):
+        if study and role not in asked.sources and (label := plan.label(role)):
             choices[role] = [label, None]
     kept: Panel | str = "zero"
-    if known and study and study.frequency and not plan.against_zero:
+    if (known := stored.get("benchmark")) and study and study.frequency and not plan.against_zero:
         kept = Panel(Calendar(known.dates, *study.frequency), [plan.benchmark], known.rows.T)
-    if known and benchmark_label(choices["benchmark"][0]) == plan.benchmark:
-        reading = reading.or_else(known.reading)
+    for role, each in stored.items():
+        if benchmark_label(choices[role][0]) == plan.label(role):
+            reading = reading.or_else(each.options(role))
 
     refusals = []
-    for benchmark, factors in product(*choices.values()):
-        batches = reader(kept if benchmark is None else benchmark, factors, reading)
+    for sources in product(*choices.values()):
+        given = {role: source for role, source in zip(ROLES, sources, strict=True) if source is not None}
+        batches = reader({"benchmark": kept, **given}, reading)
         try:
             first = next(batches, None)
         except InputError as error:
             refusals.append(error)
             continue
-        # A benchmark's column that could not be read must not pass for a strategy.
-        if first and benchmark is None and possible_columns(plan.benchmark).intersection(first.returns.names):
+        # A column of the benchmark or of cash that could not be read must not pass for a strategy.
+        if first and unread_columns(plan, given).intersection(first.returns.names):
             raise refusals[0]
-        roles = [role for role, source in zip(ROLES, (benchmark, factors), strict=True) if source is not None]
-        return chain([first] if first else [], batches), roles, reading
+        return chain([first] if first else [], batches), list(given), reading
     raise refusals[-1]
 
 
 def amendment(workspace: Workspace, study: StoredStudy, asked: Asked, *, required: bool) -> Request:
-    """The request, with the values of any new benchmark or factors on all the study's dates.
+    """The request, with the values of any new benchmark, factors or cash on all the study's dates.
 
     They are not `required` beside a sweep, one of whose columns may be the new benchmark.
     """
@@ -186,7 +191,7 @@ def amendment(workspace: Workspace, study: StoredStudy, asked: Asked, *, require
         return asked.request
     blank = Panel(calendar, ["(strategies)"], np.zeros((len(calendar), 1)))
     try:
-        found = compared(blank, asked.sources.get("benchmark", "zero"), asked.sources.get("factors"), asked.reading)
+        found = compared(blank, asked.sources, asked.reading)
     except InputError:
         if required:
             raise
@@ -200,12 +205,13 @@ def amendment(workspace: Workspace, study: StoredStudy, asked: Asked, *, require
     return replace(asked.request, series={role: part for role, part in parts.items() if part})
 
 
-def compared(returns: Panel, benchmark: Any, factors: Any, reading: ReadOptions) -> Sweep:
-    """Returns that were already read, with a benchmark and factors read just as they would be beside them."""
+def compared(returns: Panel, sources: Mapping[Role, Any], reading: ReadOptions) -> Sweep:
+    """Returns that were already read, with the `sources` read just as they would be beside them."""
     calendar = returns.calendar
     options = ReadOptions(date_format=reading.date_format, periods_per_year=calendar.periods_per_year)
     options = options.or_else(_remembered(reading))
-    return read(returns, benchmark, options, minimum=1, factors=factors, period=calendar.period)
+    benchmark, factors, cash = sources.get("benchmark", "zero"), sources.get("factors"), sources.get("cash")
+    return read(returns, benchmark, options, minimum=1, factors=factors, cash=cash, period=calendar.period)
 
 
 def joining(study: StoredStudy | None) -> dict[str, Any]:

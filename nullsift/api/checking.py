@@ -6,7 +6,7 @@ import polars as pl
 
 from nullsift.api.options import reading_only, split_options
 from nullsift.api.result import Result
-from nullsift.inputs.benchmark import benchmark_label, factors_label
+from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source, factors_label
 from nullsift.inputs.reading import read
 from nullsift.plan import Plan
 from nullsift.progress import log
@@ -28,13 +28,17 @@ def check(returns: Any, benchmark: Any = None, *, trials: int | None = None, **o
     **options
         Any option of the `check` command, such as `units="percent"` or `fdr=0.05`.
     """
+    return Result.of(run(universe_of(returns, benchmark, trials=trials, **options)))
+
+
+def universe_of(returns: Any, benchmark: Any, *, trials: int | None = None, **options: Any) -> Universe:
     planned, reading = split_options(options)
-    factors = planned.get("factors")
-    planned["factors"] = factors_label(factors)
+    factors, cash = planned.get("factors"), planned.get("cash")
+    planned["factors"], planned["cash"] = factors_label(factors), cash_label(cash)
     plan = Plan(benchmark_label(benchmark), **planned)
-    sweep = read(returns, benchmark, reading, factors=factors)
+    sweep = read(returns, benchmark, reading, factors=factors, cash=cash_source(cash))
     log.info("\n".join(sweep.notes))
-    return Result.of(run(Universe.of(sweep, plan, trials)))
+    return Universe.of(sweep, plan, trials)
 
 
 def read_returns(source: Any, **options: Any) -> pl.DataFrame:

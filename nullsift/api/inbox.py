@@ -10,7 +10,7 @@ from typing import Any
 import psutil
 
 from nullsift.errors import InputError, NullsiftError
-from nullsift.plan import read_toml
+from nullsift.plan import ROLES, read_toml
 from nullsift.progress import log
 from nullsift.store import serving
 from nullsift.store.workspace import Workspace, now
@@ -19,7 +19,7 @@ OPTIONS = "options.toml"
 NOT_SWEEPS = (".toml", ".meta.json", ".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
 TEXT = (".csv", ".tsv", ".txt")
 # Files that these options name are not sweeps.
-REFERENCES = ("benchmark", "factors", "turnover")
+REFERENCES = (*ROLES, "turnover")
 # How long a file must lie unchanged: to be read, to be refused, and to be read though its last line has no end.
 SECONDS_TO_SETTLE, SECONDS_TO_REFUSE, SECONDS_FOR_A_LINE = 4, 12, 30
 

@@ -14,6 +14,7 @@ from nullsift.inputs.calendars import merge
 from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
 from nullsift.panel import Panel, Sweep
+from nullsift.plan import Role
 from nullsift.store import studies
 from nullsift.store.matching import Failure
 from nullsift.store.workspace import Workspace
@@ -101,17 +102,17 @@ class Recorder:
 
     def _read(self, name: str, returns: Any) -> Panel:
         panel = read(returns, "zero", self._asked.reading, **self._joining).returns
-        calendar, sources = panel.calendar, self._asked.sources
+        calendar = panel.calendar
         if len(panel.names) != 1:
             raise InputError(f"Trial {name!r} has {len(panel.names)} series. Give one, with its dates.")
         if not self._checked:
             # A bad benchmark shows at the first trial, and not when the search is over.
-            compared(panel, sources.get("benchmark", "zero"), sources.get("factors"), self._asked.reading)
+            compared(panel, self._asked.sources, self._asked.reading)
             self._joining = {"minimum": 1, "period": calendar.period, "periods_per_year": calendar.periods_per_year}
             self._checked = True
         return replace(panel, names=[name])
 
-    def _batches(self, benchmark: Any, factors: Any, reading: ReadOptions) -> Iterator[Sweep]:
+    def _batches(self, sources: Mapping[Role, Any], reading: ReadOptions) -> Iterator[Sweep]:
         """A name that was logged twice goes into two batches, which the store then compares."""
         seen: Counter[str] = Counter()
         groups: dict[tuple[int, int], list[tuple[Panel, Mapping[str, str | float]]]] = {}
@@ -123,4 +124,4 @@ class Recorder:
             panels = [panel for panel, _ in group]
             whole = merge(panels, [panel.names[0] for panel in panels], self._joining["periods_per_year"])
             settings = {panel.names[0]: parameters for panel, parameters in group}
-            yield replace(compared(whole, benchmark, factors, reading), parameters=settings, notes=())
+            yield replace(compared(whole, sources, reading), parameters=settings, notes=())

@@ -19,6 +19,7 @@ from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read_batches
 from nullsift.live import feeding, promoting, sources
 from nullsift.panel import Sweep
+from nullsift.plan import Role
 from nullsift.progress import log
 from nullsift.report.folder import check_writable
 from nullsift.store import holdouts, ledger, plans, runs, studies
@@ -29,6 +30,7 @@ from nullsift.store.workspace import Workspace, checked_name
 from nullsift.validation.calibration import Calibration, calibrate
 from nullsift.validation.ledger import Holdout
 from nullsift.validation.live.records import Promotion
+from nullsift.validation.looks import Looks
 from nullsift.validation.run import run as run_in_process
 
 File = str | PathLike[str]
@@ -76,8 +78,9 @@ class Study:
         later = adding.joining(studies.find(self.workspace, self.name))
         settings = {str(name): checked_parameters(each) for name, each in (parameters or {}).items()}
 
-        def reader(benchmark: Any, factors: Any, reading: ReadOptions) -> Iterator[Sweep]:
-            for batch in read_batches(returns, benchmark, reading, factors=factors, **later):
+        def reader(given: Mapping[Role, Any], reading: ReadOptions) -> Iterator[Sweep]:
+            others: dict[str, Any] = {"factors": given.get("factors"), "cash": given.get("cash")}
+            for batch in read_batches(returns, given["benchmark"], reading, **others, **later):
                 own = {name: settings[name] for name in batch.returns.names if name in settings}
                 yield replace(batch, parameters={**batch.parameters, **own})
 
@@ -159,12 +162,19 @@ class Study:
         """Repeat a recorded run on the study as it stood then. Raises unless every figure is the same."""
         with studies.visit(self.workspace, self.name) as (database, _):
             recorded = runs.find(database, self.name, run)
-        universe = snapshot(self.workspace, self.name, recorded.result["trials"], revision=recorded.revision)
+        then, made_with = recorded.result, recorded.result["provenance"]["versions"]
+        if not recorded.is_current:
+            raise NullsiftError(
+                f"Run {run} of study {self.name!r} can't be reproduced: the method has changed since nullsift "
+                f"{made_with['nullsift']} made it. Its report and record stand. Validate the study for today's verdict."
+            )
+        looks = Looks(**then["looks"])
+        universe = snapshot(self.workspace, self.name, then["trials"], revision=recorded.revision, looks=looks)
         findings = ledger.with_ledger(run_in_process(universe), universe, ledger.original_verdict(universe), recorded)
         if differences := runs.differences(recorded, findings):
             raise NullsiftError(
                 f"Run {run} of study {self.name!r} came out differently, in: {', '.join(differences)}. "
-                f"It was made with {json.dumps(recorded.result['provenance']['versions'])}. Install those versions."
+                f"It was made with {json.dumps(made_with)}. Install those versions."
             )
         log.info("Run %d is reproduced exactly.", run)
         report = Result.of(findings).save(Path(out).resolve() if out else self.workspace.new_report_folder(self.name))
@@ -181,13 +191,19 @@ class Study:
         """Stop watching live strategies. They still count among those promoted."""
         promoting.retire(self.workspace, self.name, strategies, reason)
 
-    def feed(self, returns: Any, benchmark: Any = None, *, factors: Any = None, **options: Any) -> feeding.Fed:
-        """Append live returns. The benchmark and factors are looked for where the plan says, unless given."""
-        return feeding.feed(self.workspace, self.name, returns, benchmark, factors, reading_only(options))
+    def feed(
+        self, returns: Any, benchmark: Any = None, *, factors: Any = None, cash: Any = None, **options: Any
+    ) -> feeding.Fed:
+        """Append live returns. The benchmark, factors and cash are looked for where the plan says, unless given."""
+        given: dict[Role, Any] = {"benchmark": benchmark, "factors": factors, "cash": cash}
+        return feeding.feed(self.workspace, self.name, returns, given, reading_only(options))
 
-    def set_source(self, *files: File, benchmark: Any = None, factors: Any = None, **options: Any) -> feeding.Fed:
+    def set_source(
+        self, *files: File, benchmark: Any = None, factors: Any = None, cash: Any = None, **options: Any
+    ) -> feeding.Fed:
         """Feed from these files now and before every nightly run. For a DuckDB file, give `table` or `query`."""
-        return sources.set_source(self.workspace, self.name, files, benchmark, factors, reading_only(options))
+        given: dict[Role, Any] = {"benchmark": benchmark, "factors": factors, "cash": cash}
+        return sources.set_source(self.workspace, self.name, files, given, reading_only(options))
 
     def clear_source(self) -> None:
         sources.clear_source(self.workspace, self.name)

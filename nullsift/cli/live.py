@@ -16,6 +16,7 @@ LiveBenchmark = Annotated[
     Parameter(help="Where the benchmark's returns are, if not where the plan says.", allow_leading_hyphen=True),
 ]
 LiveFactors = Annotated[str | None, Parameter(help="Where the factors' returns are, if not where the plan says.")]
+LiveCash = Annotated[str | None, Parameter(help="Where the interest on cash is, if not where the plan says.")]
 
 
 def promote(
@@ -52,6 +53,7 @@ def feed(
     study: StudyName,
     benchmark: LiveBenchmark = None,
     factors: LiveFactors = None,
+    cash: LiveCash = None,
     json: Json = False,
     workspace: WorkspaceFolder = None,
     reading: Reading = None,
@@ -60,7 +62,9 @@ def feed(
     from nullsift.api.study import Study
     from nullsift.cli.tables import print_json
 
-    fed = Study(study, workspace).feed(list(files), benchmark, factors=factors, **asdict(reading or ReadOptions()))
+    fed = Study(study, workspace).feed(
+        list(files), benchmark, factors=factors, cash=cash, **asdict(reading or ReadOptions())
+    )
     if json:
         print_json({"study": study, **asdict(fed)})
 
@@ -71,6 +75,7 @@ def source(
     clear: Annotated[bool, Parameter(help="Stop reading the study's source.")] = False,
     benchmark: LiveBenchmark = None,
     factors: LiveFactors = None,
+    cash: LiveCash = None,
     workspace: WorkspaceFolder = None,
     reading: Reading = None,
 ) -> None:
@@ -83,7 +88,7 @@ def source(
         Study(study, workspace).clear_source()
     else:
         Study(study, workspace).set_source(
-            *files, benchmark=benchmark, factors=factors, **asdict(reading or ReadOptions())
+            *files, benchmark=benchmark, factors=factors, cash=cash, **asdict(reading or ReadOptions())
         )
 
 

@@ -94,6 +94,8 @@ def validate(
     benchmark: Benchmark = None,
     benchmark_kind: Annotated[BenchmarkKind | None, Parameter(help="What an amended benchmark's values are.")] = None,
     benchmark_units: Annotated[Units | None, Parameter(help="An amended benchmark's units.")] = None,
+    cash_kind: Annotated[BenchmarkKind | None, Parameter(help="What an amended --cash series' values are.")] = None,
+    cash_units: Annotated[Units | None, Parameter(help="An amended --cash series' units.")] = None,
     plan: Planning = None,
     plan_file: PlanFile = None,
     holdout_from: Annotated[HoldoutFrom, Parameter(show=False)] = None,
@@ -104,6 +106,7 @@ def validate(
     """Run the Prefect flow on every trial of a stored study. With --amend, change its plan first."""
     output = output or OutputOptions()
     given = {"holdout_from": holdout_from, "benchmark_kind": benchmark_kind, "benchmark_units": benchmark_units}
+    given |= {"cash_kind": cash_kind, "cash_units": cash_units}
     options = _keywords(None, plan) | {name: value for name, value in given.items() if value is not None}
     with _study(study, workspace) as stored:
         return _validate(

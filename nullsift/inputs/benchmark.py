@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nullsift.errors import InputError
 from nullsift.inputs.files import as_path, is_file
 from nullsift.messages import listed, offer, quoted
 from nullsift.panel import Panel
+from nullsift.plan import CASH_WAYS, Plan, Role, yearly_rate
 
 WAYS = (
     "Give --benchmark zero (for long-short or excess returns), a column's name, FILE, FILE:COLUMN, "
@@ -30,6 +31,7 @@ class Term:
     weight: float
     source: object = None
     column: str | None = None
+    role: Role = "benchmark"
 
 
 def benchmark_label(benchmark: object) -> str:
@@ -47,6 +49,32 @@ def factors_label(factors: object) -> str | None:
         return None if factors is None else str(factors).strip()
     columns = getattr(factors, "columns", None)
     return "factors given in Python" + ("" if columns is None else f" ({listed(list(columns))})")
+
+
+def cash_source(cash: object) -> object:
+    """What to read for the interest on cash. A rate needs no reading."""
+    return cash if yearly_rate(cash) is None else None
+
+
+def cash_label(cash: object) -> str | None:
+    """The interest on cash in a few words, for the plan."""
+    return None if cash is None else str(cash) if cash_source(cash) is None else benchmark_label(cash)
+
+
+def cash_term(cash: object, names: Sequence[str], inputs: Collection[Path]) -> Term:
+    """The series of interest, given the input's series and files."""
+    term = find_term(1, cash.strip(), names, inputs) if isinstance(cash, str) else Term(1, cash)
+    if term is None:
+        raise InputError(
+            f"--cash: {quoted(cash)} is neither a column nor a file. {offer(str(cash), names)} {CASH_WAYS}"
+        )
+    return replace(term, role="cash")
+
+
+def unread_columns(plan: Plan, given: Collection[Role]) -> set[str]:
+    """The columns that could be the plan's benchmark or cash, where those are not among the roles `given`."""
+    roles: set[Role] = {"benchmark", "cash"}
+    return {column for role in roles.difference(given) for column in possible_columns(plan.label(role))}
 
 
 def possible_columns(benchmark: object) -> set[str]:

@@ -35,6 +35,12 @@ class ReadOptions:
     benchmark_units
         The benchmark's units. Unless given, a column of the input is read like its neighbours, and any
         other benchmark as decimal.
+    cash_kind
+        What the values of a --cash series are. Unless given, a column of the input is read like its neighbours,
+        and any other series as returns.
+    cash_units
+        The units of a --cash series. Unless given, a column of the input is read like its neighbours, and any
+        other series like the benchmark.
     turnover
         A column, or a file laid out like the returns, with the share of capital traded in each period.
     cost_bps
@@ -72,6 +78,8 @@ class ReadOptions:
     capital: float | None = None
     benchmark_kind: BenchmarkKind | None = None
     benchmark_units: Units | None = None
+    cash_kind: BenchmarkKind | None = None
+    cash_units: Units | None = None
     turnover: str | None = None
     cost_bps: float | None = None
     columns: Sequence[str] = ()
@@ -101,6 +109,8 @@ class ReadOptions:
             ("--units", self.units, Units),
             ("--benchmark-kind", self.benchmark_kind, BenchmarkKind),
             ("--benchmark-units", self.benchmark_units, Units),
+            ("--cash-kind", self.cash_kind, BenchmarkKind),
+            ("--cash-units", self.cash_units, Units),
             ("--decimal-mark", self.decimal_mark, DecimalMark),
         ):
             if value is not None:

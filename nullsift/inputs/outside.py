@@ -1,4 +1,4 @@
-"""Series from other sources than the strategies': a benchmark, factors and turnover."""
+"""Series from other sources than the strategies': a benchmark, factors, cash and turnover."""
 
 from dataclasses import replace
 
@@ -35,15 +35,21 @@ def returns_of(part: Arranged, names: list[str], said: Meaning) -> Panel:
 
 
 def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[str, Panel]:
-    """The place and the returns of a benchmark's term that has its own file or frame."""
+    """The place and the returns of a benchmark's term, or of cash, that has its own file or frame."""
     if isinstance(term.source, Panel):
-        return "the study's benchmark", term.source
-    found = _arrange(term.source, "the benchmark", options, period, [] if term.column is None else [term.column])
+        return f"the study's {term.role}", term.source
+    if term.role == "cash":
+        units = options.cash_units or options.benchmark_units
+        options = replace(options, benchmark_kind=options.cash_kind, benchmark_units=units)
+    role = f"the {term.role}"
+    found = _arrange(term.source, role, options, period, [] if term.column is None else [term.column])
     if len(found.panel.names) != 1:
-        way = f"--benchmark {quoted(f'{found.place}:COLUMN')}" if as_path(term.source) else "only its dates and values"
+        way = (
+            f"--{term.role} {quoted(f'{found.place}:COLUMN')}" if as_path(term.source) else "only its dates and values"
+        )
         raise InputError(f"{found.place} holds several series: {listed(found.panel.names)}. Choose one: give {way}.")
-    meaning = Meaning(options.benchmark_kind or "returns", options.benchmark_units, "--benchmark-")
-    place = f"{found.place}: the benchmark" if as_path(term.source) else found.place
+    meaning = Meaning(options.benchmark_kind or "returns", options.benchmark_units, f"--{term.role}-")
+    place = f"{found.place}: {role}" if as_path(term.source) else found.place
     return place, returns_of(found, list(found.panel.names), meaning)
 
 

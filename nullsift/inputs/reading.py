@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from nullsift.errors import InputError
 from nullsift.inputs import limits
-from nullsift.inputs.benchmark import WAYS, Term, parse_terms, possible_columns, whole_files
+from nullsift.inputs.benchmark import WAYS, Term, cash_term, parse_terms, possible_columns, whole_files
 from nullsift.inputs.calendars import common_period, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange, matching
@@ -25,6 +26,7 @@ def read(
     *,
     minimum: int = MINIMUM_PERIODS,
     factors: object = None,
+    cash: object = None,
     period: Period | None = None,
     periods_per_year: float | None = None,
 ) -> Sweep:
@@ -32,11 +34,13 @@ def read(
 
     `source` is a file, a folder, a pattern, a list of those, a frame, a series, an array or a `Panel`.
     `benchmark` is "zero", a column's name, "FILE", "FILE:COLUMN", a blend of those, data in memory or a `Panel`.
-    `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`. `period` and `periods_per_year` are
-    those of the study that the input joins, so that they are not guessed from a few rows. Bad input, and a
-    history of fewer than `minimum` periods, raises `InputError`.
+    `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
+    a benchmark. `period` and `periods_per_year` are those of the study that the input joins, so that they are not
+    guessed from a few rows. Bad input, and a history of fewer than `minimum` periods, raises `InputError`.
     """
-    (sweep,) = _Reader(source, Request(benchmark, factors, options, minimum, period), periods_per_year).sweeps(None)
+    (sweep,) = _Reader(source, Request(benchmark, factors, options, minimum, period, cash), periods_per_year).sweeps(
+        None
+    )
     return sweep
 
 
@@ -47,6 +51,7 @@ def read_batches(
     *,
     minimum: int = MINIMUM_PERIODS,
     factors: object = None,
+    cash: object = None,
     period: Period | None = None,
     periods_per_year: float | None = None,
 ) -> Iterator[Sweep]:
@@ -54,7 +59,7 @@ def read_batches(
 
     Batches have one frequency, but each has its own dates. `InputError` may come after some were yielded.
     """
-    request = Request(benchmark, factors, options, minimum, period)
+    request = Request(benchmark, factors, options, minimum, period, cash)
     return _Reader(source, request, periods_per_year).sweeps(limits.BATCH_CELLS)
 
 
@@ -67,9 +72,9 @@ class _Reader:
         self.options = replace(request.options, periods_per_year=request.options.periods_per_year or periods_per_year)
         self.request = replace(request, options=self.options)
         self.sources, self.skipped = expand(
-            source, whole_files(request.benchmark, request.factors, self.options.turnover)
+            source, whole_files(request.benchmark, request.factors, request.cash, self.options.turnover)
         )
-        self.wanted = possible_columns(request.benchmark)
+        self.wanted = possible_columns(request.benchmark) | possible_columns(request.cash)
         self.terms: list[Term] | None = None
         self.holders: list[Arranged] = []
         self.names: dict[str, None] = {}
@@ -142,15 +147,17 @@ class _Reader:
         files = [path for each in self.sources if (path := as_path(each))]
         names = [name for part in batch for name in (*part.panel.names, *part.passed_over)]
         try:
-            return parse_terms(self.request.benchmark, names, files)
+            return self._parse(names, files)
         except InputError:
             if most_cells is None:
                 raise
         # The benchmark may be a column of a later file.
         self.holders = list(filter(None, map(self._benchmark_in, self._parts(most_cells))))
-        return parse_terms(
-            self.request.benchmark, names + [name for part in self.holders for name in part.panel.names], files
-        )
+        return self._parse(names + [name for part in self.holders for name in part.panel.names], files)
+
+    def _parse(self, names: Sequence[str], files: Sequence[Path]) -> list[Term]:
+        cash = [] if self.request.cash is None else [cash_term(self.request.cash, names, files)]
+        return parse_terms(self.request.benchmark, names, files) + cash
 
     def _check_names(self, place: str) -> None:
         """A mistyped --ignore would leave its column among the strategies, and a mistyped --columns would lose some."""

@@ -16,7 +16,7 @@ from nullsift.inputs.layout import Arranged, matching
 from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.outside import meaning_of, read_factors, read_term, returns_of
 from nullsift.inputs.spacing import check_series
-from nullsift.inputs.units import check_units
+from nullsift.inputs.units import check_interest, check_units
 from nullsift.inputs.values import Meaning
 from nullsift.messages import listed, quoted
 from nullsift.panel import Calendar, Floats, Panel, Period, Sweep
@@ -34,6 +34,7 @@ class Request:
     options: ReadOptions
     minimum: int
     period: Period | None
+    cash: object = None
 
 
 def places(parts: Sequence[Arranged]) -> str:
@@ -49,7 +50,7 @@ def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], options: Re
 
 
 def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], request: Request) -> Sweep:
-    """The strategies in `parts`. The benchmark's own columns are taken from `holders`."""
+    """The strategies in `parts`. `terms` are the benchmark's, then any of cash, and `holders` have their columns."""
     options, place = request.options, places(parts)
     meaning = Meaning(options.kind, options.units, capital=options.capital)
     returns = _series(parts, strategy_names(parts, terms, options), meaning, options)
@@ -72,7 +73,10 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         outside.append(read_factors(request.factors, options, request.period))
     others = np.column_stack([np.empty((len(whole), 0)), *(join(*each, whole) for each in outside)])[inside]
     for column, term in enumerate(terms):
-        check_units(returns, meaning_of(parts[0], meaning), others[:, column], term, options)
+        if term.role == "cash":
+            check_interest(others[:, column], term, returns.calendar.periods_per_year, options)
+        else:
+            check_units(returns, meaning_of(parts[0], meaning), others[:, column], term, options)
     done = [
         f"{panel.calendar.period} returns were compounded"
         for _, panel in outside
@@ -89,12 +93,16 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         done.append("returns on days when one side is closed were compounded into the next day that both trade")
 
     # The weighted sum in each period rebalances every period.
-    benchmark = (others[:, : len(terms)] * [term.weight for term in terms]).sum(axis=1)
+    weights = [term.weight for term in terms if term.role == "benchmark"]
+    benchmark = (others[:, : len(weights)] * weights).sum(axis=1)
     label = benchmark_label(request.benchmark)
     said = f"Benchmark: {label}{f' ({done[-1]})' if done else ''}." + _coverage(
         f"--benchmark {quoted(label)}", returns, benchmark, request
     )
-    factors = None
+    factors = cash = None
+    if request.cash is not None:
+        cash = others[:, len(weights)].copy()
+        said += f" Cash: {benchmark_label(request.cash)}." + _coverage("--cash", returns, cash, request)
     if request.factors is not None:
         factors = others[:, len(terms) :]
         said += f" Factors: {listed(outside[-1][1].names)}." + _coverage(
@@ -103,7 +111,7 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     names = set(returns.names)
     parameters = {name: values for part in parts for name, values in part.parameters.items() if name in names}
     notes = [_summary(parts, returns, meaning, options), said, *_left_out(parts, len(whole) - len(whole.dates[inside]))]
-    return Sweep(returns, benchmark, notes, parameters, factors, turnover)
+    return Sweep(returns, benchmark, notes, parameters, factors, turnover, cash)
 
 
 def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, options: ReadOptions) -> Panel:
@@ -117,9 +125,9 @@ def _term(term: Term, holders: Sequence[Arranged], request: Request) -> tuple[st
     options = request.options
     if term.source is not None:
         return read_term(term, options, request.period)
-    kind, units = options.benchmark_kind or options.kind, options.benchmark_units or options.units
-    meaning = Meaning(kind, units, "--benchmark-", options.capital)
-    return f"The benchmark {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options)
+    kind, units = (getattr(options, f"{term.role}_{name}") or getattr(options, name) for name in ("kind", "units"))
+    meaning = Meaning(kind, units, f"--{term.role}-", options.capital)
+    return f"The {term.role} {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options)
 
 
 def _window(place: str, calendar: Calendar, options: ReadOptions) -> slice:

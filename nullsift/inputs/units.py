@@ -16,6 +16,9 @@ _APART_IF_WILD = 10
 _WILD = 0.67
 # More than cash earns in a year: beside strategies in percent, and otherwise.
 _RICH_CASH = {True: 0.2, False: 1.0}
+# Interest a year: more than the first is likelier a mistake of units, and so is less than the second after a
+# division by 100 that was asked for another series. Cash is never as volatile as the third.
+_HIGH_INTEREST, _LOW_INTEREST, _VOLATILE_CASH = 0.25, 0.001, 0.1
 _ENOUGH = 20
 _SAMPLE = 200
 
@@ -41,6 +44,25 @@ def check_units(returns: Panel, meaning: Meaning, benchmark: Floats, term: Term,
             f"Strategy {quoted(returns.names[column])} usually moves {ours:.3%} in a period and the benchmark {label} "
             f"{theirs:.3%}, as if one were in percent and the other decimal. Give both --units and "
             "--benchmark-units, each as percent or decimal."
+        )
+
+
+def check_interest(cash: Floats, term: Term, rate: float, options: ReadOptions) -> None:
+    """Refuse a series that can't be each period's interest."""
+    label, seen = quoted(term.column or benchmark_label(term.source)), cash[~np.isnan(cash)]
+    if options.cash_units or not len(seen):
+        return
+    yearly = float(np.quantile(seen, 0.9)) * rate
+    inherited = term.source is not None and options.benchmark_units == "percent"
+    if yearly > _HIGH_INTEREST or (inherited and len(seen) >= _ENOUGH and 0 < yearly < _LOW_INTEREST):
+        raise InputError(
+            f"--cash {label} would earn {yearly:.2%} a year. If it is a yearly rate, give each period's return, or "
+            "one rate such as --cash 4%. Otherwise add --cash-units, as percent or decimal."
+        )
+    if (volatility := float(seen.std() * np.sqrt(rate))) > _VOLATILE_CASH:
+        raise InputError(
+            f"--cash {label} has a volatility of {volatility:.0%} a year, so it is no interest. Name another series, "
+            "or if it is right, add --cash-units."
         )
 
 

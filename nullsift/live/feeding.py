@@ -1,8 +1,8 @@
 """Live returns, checked against what was fed before and stored."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,11 +10,12 @@ import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.figures import counted, figure
-from nullsift.inputs.benchmark import benchmark_label, possible_columns
+from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source, unread_columns
 from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
 from nullsift.messages import listed
 from nullsift.panel import Calendar, Floats, Sweep
+from nullsift.plan import ROLES, Plan, Role
 from nullsift.progress import log
 from nullsift.store import live, references
 from nullsift.store.series import differs
@@ -56,16 +57,18 @@ class Fed:
         return "\n".join(lines)
 
 
-def feed(workspace: Workspace, name: str, returns: Any, benchmark: Any, factors: Any, reading: ReadOptions) -> Fed:
-    """Store what is new or restated, all of it or none."""
+def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, Any], reading: ReadOptions) -> Fed:
+    """Store what is new or restated, all of it or none. A source that is None is looked for where the plan says."""
     with visit(workspace, name) as (database, study):
         if not (promotions := live.current(database, name)):
             raise InputError(f"Study {name!r} has no live strategy to feed. `nullsift promote` makes one live.")
         terms = next(iter(promotions.values()))
-        known = references.stored(database, study, "benchmark", terms.plan.benchmark)
-    if known and (benchmark is None or benchmark_label(benchmark) == terms.plan.benchmark):
-        reading = reading.or_else(known.reading)
-    sweep, compared, refusal = _read(study, terms, returns, benchmark, factors, reading)
+        for role in ROLES:
+            known = references.stored(database, study, role, label := terms.plan.label(role))
+            if known and (sources[role] is None or benchmark_label(sources[role]) == label):
+                reading = reading.or_else(known.options(role))
+    _check_sources(terms.plan, sources)
+    sweep, compared, refusal = _read(study, terms, returns, sources, reading)
     calendar = sweep.returns.calendar
 
     with visit(workspace, name) as (database, _):
@@ -83,8 +86,7 @@ def feed(workspace: Workspace, name: str, returns: Any, benchmark: Any, factors:
         series = [("strategy", each.strategy) for each in fed] + terms.references
         given = np.vstack([given, np.where(needed, compared, np.nan)])
         stored = live.returns(database, name, series, dates)
-        if terms.plan.against_zero:
-            stored[len(fed)] = 0
+        terms.fill_constants(stored[len(fed) :], calendar.periods_per_year)
         lacking = np.isnan(given[len(fed) :]) & np.isnan(stored[len(fed) :]) & needed
         _check_covered(terms, calendar, lacking, refusal)
         new = np.isnan(stored) & ~np.isnan(given)
@@ -107,50 +109,63 @@ def feed(workspace: Workspace, name: str, returns: Any, benchmark: Any, factors:
     return outcome
 
 
+def _check_sources(plan: Plan, sources: Mapping[Role, Any]) -> None:
+    """A series may have moved, but the terms can't change."""
+    benchmark, cash = sources["benchmark"], sources["cash"]
+    if benchmark is not None and (benchmark_label(benchmark).lower() == "zero") != plan.against_zero:
+        raise InputError(
+            f"These strategies were promoted against {plan.benchmark!r}, and --benchmark can't change that."
+        )
+    if sources["factors"] is not None and plan.factors is None:
+        raise InputError("These strategies were promoted without factors. Leave out --factors.")
+    moved = plan.label("cash") and cash_source(cash) is not None
+    if cash is not None and not moved and replace(plan, cash=cash_label(cash)) != plan:
+        raise InputError(
+            f"These strategies were promoted with --cash {plan.cash or 'left out'}, and a feed can't change that."
+        )
+
+
 def _read(
-    study: StoredStudy, terms: Promotion, returns: Any, benchmark: Any, factors: Any, reading: ReadOptions
+    study: StoredStudy, terms: Promotion, returns: Any, sources: Mapping[Role, Any], reading: ReadOptions
 ) -> tuple[Sweep, Floats, InputError | None]:
-    """The sweep, a row for the benchmark and each factor, and why any of those was not where the plan says.
+    """The sweep, a row for each of the references, and why any of those was not where the plan says.
 
     Such a row is NaN, and what was fed before may still cover it.
     """
     plan, refusal = terms.plan, None
     assert study.frequency is not None
-    if benchmark is not None and (benchmark_label(benchmark).lower() == "zero") != plan.against_zero:
-        raise InputError(
-            f"These strategies were promoted against {plan.benchmark!r}, and --benchmark can't change that."
-        )
-    if factors is not None and plan.factors is None:
-        raise InputError("These strategies were promoted without factors. Leave out --factors.")
-    benchmarks = [plan.benchmark, None] if benchmark is None else [benchmark]
-    for compared, others in product(
-        benchmarks, [plan.factors, None] if factors is None and plan.factors else [factors]
-    ):
+    planned = {role: label for role in ROLES if (label := plan.label(role))}
+    choices = [[label, None] if sources[role] is None else [sources[role]] for role, label in planned.items()]
+    for chosen in product(*choices):
+        given = {role: source for role, source in zip(planned, chosen, strict=True) if source is not None}
         try:
             sweep = read(
                 returns,
-                "zero" if compared is None else compared,
+                given.get("benchmark", "zero"),
                 reading,
                 minimum=1,
-                factors=others,
+                factors=given.get("factors"),
+                cash=given.get("cash"),
                 period=study.period,
                 periods_per_year=study.frequency[1],
             )
         except InputError as error:
             refusal, last = refusal or error, error
             continue
-        # A benchmark's column that could not be read must not pass for one that is merely not live.
-        if refusal and compared is None and possible_columns(plan.benchmark).intersection(sweep.returns.names):
+        # A column of the benchmark or of cash that could not be read must not pass for one that is merely not live.
+        if refusal and unread_columns(plan, given).intersection(sweep.returns.names):
             raise refusal
         rows = np.full((len(terms.references), len(sweep.benchmark)), np.nan)
-        if compared is not None:
+        if "benchmark" in given:
             rows[0] = sweep.benchmark
         if sweep.factors is not None:
-            if sweep.factors.shape[1] != len(rows) - 1:
+            if sweep.factors.shape[1] != terms.factors:
                 raise InputError(
-                    f"--factors must have the {len(rows) - 1} columns of {plan.factors!r}, in their order."
+                    f"--factors must have the {terms.factors} columns of {plan.factors!r}, in their order."
                 )
-            rows[1:] = sweep.factors.T
+            rows[1 : 1 + terms.factors] = sweep.factors.T
+        if sweep.cash is not None:
+            rows[-1] = sweep.cash
         return sweep, rows, refusal
     raise last
 
@@ -173,10 +188,11 @@ def _columns(names: Sequence[str], promotions: dict[str, Promotion], study: str)
 
 
 def _check_covered(terms: Promotion, calendar: Calendar, lacking: np.ndarray, refusal: InputError | None) -> None:
-    """`lacking` has a row for the benchmark and for each factor."""
+    """`lacking` has a row for each of the references."""
     if lacking.any():
         row, column = np.argwhere(lacking)[0]
-        option, label = ("factors", terms.plan.factors) if row else ("benchmark", terms.plan.benchmark)
+        role, label = terms.references[row]
+        option, label = ("factors", str(terms.plan.factors)) if role == "factor" else (role, label)
         raise InputError(
             f"Study {terms.study!r} compares with {label!r}, which has no return for {calendar.label(column)}. "
             f"Nothing was fed. Give it with --{option}, or leave such periods out."

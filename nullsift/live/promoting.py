@@ -22,9 +22,9 @@ from nullsift.store.database import Database
 from nullsift.store.snapshot import Snapshot, contents, snapshot
 from nullsift.store.studies import StoredStudy, visit
 from nullsift.store.workspace import Workspace, now
+from nullsift.validation.findings import METHOD
 from nullsift.validation.live.changes import backing
 from nullsift.validation.live.evidence import first_live
-from nullsift.validation.live.measure import fixed_weights
 from nullsift.validation.live.records import Promotion
 from nullsift.validation.run import run
 
@@ -63,7 +63,7 @@ def promote(
         own = Snapshot(workspace, database, study, study.plan, chosen, blocks, universe.calendar.dates)
         given = dict(database.rows("live/names", trials=chosen["id"].to_pylist()))
         names = [given[trial] for trial in chosen["id"].to_pylist()]
-        recorded = database.rows("live/current_run", study=name, revision=study.revision)
+        recorded = database.rows("live/current_run", study=name, revision=study.revision, method=METHOD)
 
     new, histories = _fix_terms(own, names, starts, claim, _outcome(universe, recorded)) if len(chosen) else ([], [])
     with visit(workspace, name) as (database, _):
@@ -111,7 +111,7 @@ def _checked(strategies: Sequence[str], start: object, claim: float | None) -> d
 def _check_plan(plan: Plan, already: Collection[Promotion]) -> None:
     """A study has one feed and one e-BH, so its live strategies must be judged alike."""
     for each in already:
-        for setting in ("benchmark", "measure", "factors", "alpha"):
+        for setting in ("benchmark", "measure", "factors", "cash", "alpha"):
             if (then := getattr(each.plan, setting)) != getattr(plan, setting):
                 raise InputError(
                     f"{each.strategy!r} is live under --{setting} {then!r}, which the plan has since changed. "
@@ -149,10 +149,12 @@ def _fix_terms(
     found = table.filter(pl.col("strategy").is_in(chosen.names))
     standings = found.select("strategy", "status", "shrunken_information_ratio").rows_by_key("strategy", unique=True)
     factors = np.empty((0, len(chosen.calendar))) if chosen.factors is None else chosen.factors.T
+    compared = [chosen.benchmark, *factors, *([] if chosen.cash is None else [chosen.cash])]
     promotions, histories = [], []
     for name, label, returns in zip(names, chosen.names, chosen.load(slice(None)), strict=True):
-        weights = fixed_weights(returns, chosen.benchmark, factors, plan.measure)
-        history = weights @ np.vstack([returns, chosen.benchmark, factors])
+        # Fitting the weights again to live returns would be looking ahead.
+        weights = chosen.measure(returns[None]).weights[0, : 1 + len(compared)]
+        history = weights @ np.vstack([returns, *compared])
         standing, shrunken = standings[label]
         ratio = float(shrunken or 0 if claim is None else claim)
         mean = ratio and ratio * _deviation(label, history) / math.sqrt(chosen.calendar.periods_per_year)

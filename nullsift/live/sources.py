@@ -1,6 +1,6 @@
 """A study's source: files that it is fed from before every nightly run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import chdir
 from dataclasses import asdict
 from os import PathLike, fspath
@@ -10,6 +10,7 @@ from typing import Any
 from nullsift.errors import InputError
 from nullsift.inputs.options import ReadOptions
 from nullsift.live.feeding import Fed, feed
+from nullsift.plan import ROLES, Role
 from nullsift.progress import log
 from nullsift.store import live
 from nullsift.store.studies import visit
@@ -17,18 +18,17 @@ from nullsift.store.workspace import Workspace
 
 
 def set_source(
-    workspace: Workspace, name: str, files: Sequence[Any], benchmark: Any, factors: Any, reading: ReadOptions
+    workspace: Workspace, name: str, files: Sequence[Any], given: Mapping[Role, Any], reading: ReadOptions
 ) -> Fed:
     """Feed from some files now and, if that works, before every nightly run."""
-    named = [each for each in (*files, benchmark, factors) if each is not None]
+    named = [each for each in (*files, *given.values()) if each is not None]
     if not all(isinstance(each, str | PathLike) for each in named):
         raise InputError("A source is read again every night, so it must be files. Use `feed` for data in memory.")
-    outcome = feed(workspace, name, list(files), benchmark, factors, reading)
+    outcome = feed(workspace, name, list(files), given, reading)
     settings = {
         "folder": str(Path.cwd()),
         "files": [fspath(each) for each in files],
-        "benchmark": benchmark and fspath(benchmark),
-        "factors": factors and fspath(factors),
+        **{str(role): each and fspath(each) for role, each in given.items()},
         "reading": asdict(reading),
     }
     with visit(workspace, name) as (database, _):
@@ -51,4 +51,4 @@ def pull(workspace: Workspace, name: str) -> None:
         # Paths may be relative, also inside a blend or a query.
         with chdir(source["folder"]):
             reading = ReadOptions(**source["reading"])
-            feed(workspace, name, source["files"], source["benchmark"], source["factors"], reading)
+            feed(workspace, name, source["files"], {role: source.get(role) for role in ROLES}, reading)

@@ -16,20 +16,28 @@ from nullsift.stats.compiled import kernel
 from nullsift.stats.profile import Profile, band_edges, band_start
 from nullsift.stats.sums import dot
 
+# The catalogue's AR(1) coefficients. They are closest round zero, where a step changes the long-run variance by an
+# eighth, and coarser beside a wandering mean, where the two can stand in for each other.
 AR_ALONE = (
     -0.6, -0.4, -0.25, -0.12, 0, 0.06, 0.12, 0.18, 0.24, 0.3, 0.37,
     0.44, 0.52, 0.6, 0.68, 0.75, 0.82, 0.87, 0.91, 0.95, 0.98,
 )  # fmt: skip
 AR_WITH_SLOW_PART = (-0.5, -0.25, -0.1, 0, 0.15, 0.3, 0.5, 0.7, 0.85)
+# The factors by which a wandering mean raises the long-run variance.
 SLOW_HEIGHTS = (1.4, 2, 3, 5)
-# A large universe shows whether means wander. A small one cannot, so it starts from more suspicion.
-PRIOR_OF_SLOW_PART = 0.02
-EXTRA_PRIOR_WHEN_FEW = 0.3
-FEW_STRATEGIES = 20
+# Most liquid strategies' returns are white, and few means wander. A large universe soon overrules both weights.
 PRIOR_OF_WHITE_NOISE = 0.5
+PRIOR_OF_SLOW_PART = 0.02
+# A few short histories can't show the slowest wandering, so it starts with this share of their prior, at this height,
+# and with half as much at FEW_STRATEGIES. These keep Holm and SPA at their level for 1 to 30 strategies of 120 periods
+# whose long-run variance is doubled. A long history rules that shape out by itself, and so pays little.
+EXTRA_PRIOR_WHEN_FEW = 0.5
+SUSPECTED_HEIGHT = 3
+FEW_STRATEGIES = 30
 # No spectrum in the catalogue is exactly right, so no band may count as more than this many observations.
 # In a long series the fit would otherwise serve the fast cycles, which say nothing about the mean.
 MAX_BAND_WEIGHT = 400
+# These two bound the work: more strategies, or a finer grid of frequencies, change no weight that matters.
 MAX_POOLED = 1000
 POINTS_PER_BAND = 8
 
@@ -39,8 +47,8 @@ class Catalogue:
     """Spectra with unit variance: AR(1), and AR(1) with a slowly wandering mean.
 
     `density` is spectra × `frequencies`, `in_bands` its mean over each band as bands × spectra, and
-    `variance_ratio` its value at zero: long-run variance over variance. `shape_prior` adds up to 1 in
-    each of the two families.
+    `variance_ratio` its value at zero: long-run variance over variance. `usual` is the prior of a large
+    universe, and `suspected` that of the spectra which a small one could not tell from white noise.
     """
 
     edges: Floats
@@ -49,11 +57,12 @@ class Catalogue:
     density: Floats
     in_bands: Floats
     variance_ratio: Floats
-    shape_prior: Floats
+    usual: Floats
+    suspected: Floats
 
     def prior(self, strategies: int) -> Floats:
-        slow = PRIOR_OF_SLOW_PART + EXTRA_PRIOR_WHEN_FEW / (1 + (strategies / FEW_STRATEGIES) ** 2)
-        return self.shape_prior * np.where(np.arange(len(self.shape_prior)) < len(AR_ALONE), 1 - slow, slow)
+        extra = EXTRA_PRIOR_WHEN_FEW / (1 + (strategies / FEW_STRATEGIES) ** 2)
+        return (1 - extra) * self.usual + extra * self.suspected
 
     def unseen_by_blocks(self, block_length: float) -> Floats:
         """For each spectrum, its long-run variance over the part that blocks of this mean length keep."""
@@ -75,6 +84,7 @@ def catalogue(periods: int) -> Catalogue:
     frequencies = np.pi * (np.cumsum(widths) - widths / 2)
     # A drift that lasts much longer than this is part of the mean that is being tested, not noise round it.
     longest = max(np.sqrt(periods) / 2, 10)
+    # Memories a factor of about 2.3 apart are as close as half-octave bands can tell.
     memories = np.geomspace(2, longest, 1 + round(np.log(longest / 2) / np.log(2.3)))
     slow = [(memory, height) for memory in memories for height in SLOW_HEIGHTS]
     shapes = [_ar_density(ar, frequencies) for ar in AR_ALONE] + [
@@ -86,11 +96,18 @@ def catalogue(periods: int) -> Catalogue:
     density = np.array(shapes) / variance[:, None]
     in_bands = np.ascontiguousarray(density.reshape(len(shapes), -1, POINTS_PER_BAND).mean(axis=2).T)
 
-    alone = _shares(np.exp(-4 * np.abs(AR_ALONE)), 1 - PRIOR_OF_WHITE_NOISE)
+    alone = _shares(_plausibility(AR_ALONE), 1 - PRIOR_OF_WHITE_NOISE)
     alone[AR_ALONE.index(0)] += PRIOR_OF_WHITE_NOISE
-    with_slow = np.outer(np.exp(-4 * np.abs(AR_WITH_SLOW_PART)), [height**-2.0 for _, height in slow])
-    prior = np.concatenate([alone, _shares(with_slow.ravel(), 1)])
-    return Catalogue(edges, frequencies, widths, density, in_bands, 1 / variance, prior)
+    any_slow = np.outer(_plausibility(AR_WITH_SLOW_PART), [height**-2.0 for _, height in slow]).ravel()
+    slowest = np.outer(_plausibility(AR_WITH_SLOW_PART), [each == (memories[-1], SUSPECTED_HEIGHT) for each in slow])
+    usual = np.concatenate([alone * (1 - PRIOR_OF_SLOW_PART), _shares(any_slow, PRIOR_OF_SLOW_PART)])
+    suspected = np.concatenate([0 * alone, _shares(slowest.ravel(), 1)])
+    return Catalogue(edges, frequencies, widths, density, in_bands, 1 / variance, usual, suspected)
+
+
+def _plausibility(coefficients: tuple[float, ...]) -> Floats:
+    """Prior weights that fall by e for each 0.25 of autocorrelation."""
+    return np.asarray(np.exp(-4 * np.abs(coefficients)))
 
 
 def _shares(weights: Floats, total: float) -> Floats:

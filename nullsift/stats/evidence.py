@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from nullsift.stats.arrays import Floats, as_series, require
+from nullsift.stats.arrays import Floats, Mask, as_series, require
 from nullsift.stats.compiled import kernel, on_all_cores
 from nullsift.stats.noise import COUNT, THIRD, TOTAL, VARIANCE, WORST, follow
+from nullsift.stats.profile import MIN_LOSSES, SLIGHT_LOSS
 
 # The alternatives, as annual information ratios away from the hypothesis, and the prior weight of each.
 GAPS = (0.3, 0.8, 1.7, 3.2, 7.0, 18.0)
@@ -48,7 +49,8 @@ def e_values(
     informs ω, κ and L only; its mean is never evidence.
 
     A row depends on no later row and no other column. NaN carries the value forward. It is 1 until there
-    is a live return, and until history and live hold 24 non-zero returns that vary.
+    is a live return, and until history and live hold 24 non-zero returns that vary. Evidence of a mean
+    above zero stays at or below 1 until they hold 5 losses.
     """
     series, past, claims, lucky = _facing(live, history, below, periods_per_year)
     evidence = np.empty(series.shape)
@@ -56,6 +58,9 @@ def e_values(
         lambda rows: _run(series[rows], past[rows], claims[rows], lucky, float(periods_per_year), evidence[rows]),
         (slice(start, start + ROWS_PER_BATCH) for start in range(0, len(series), ROWS_PER_BATCH)),
     )
+    if below is None:
+        for row, own, before in zip(evidence, series, past, strict=True):
+            np.minimum(row, 1, out=row, where=~has_lost(own, before))
     return evidence.T.reshape(np.shape(live))
 
 
@@ -88,14 +93,29 @@ def periods_to_decide(
     """For each strategy, about how many more periods `e_values` needs to reach `bar` if it earns `mean` from now on.
 
     It follows the average path, with the noise as estimated today. The answer is 0 where the evidence is
-    there now, infinite beyond 100 years, and NaN while there is too little to estimate the noise from.
+    there now, infinite beyond 100 years, and NaN while there are too few returns, or losses, to tell.
     """
     require(1 < bar < np.inf, "bar", bar, "above 1")
     series, past, claims, lucky = _facing(live, history, below, periods_per_year)
     drifts = _one_each(mean, len(series), "mean") * (1 if below is None else -1) - claims
     # A last row with no observation gives today's state even where nothing has been observed yet.
     series = np.pad(series, ((0, 0), (0, 1)), constant_values=np.nan)
-    return _wait(series, past, claims, drifts, float(bar), lucky, float(periods_per_year))
+    waits = _wait(series, past, claims, drifts, float(bar), lucky, float(periods_per_year))
+    if below is None:
+        waits[[not has_lost(own, before)[-1] for own, before in zip(series, past, strict=True)]] = np.nan
+    return waits
+
+
+@kernel
+def has_lost(live: Floats, history: Floats) -> Mask:
+    """Whether, by each live period, there have been enough losses to show their size."""
+    enough, n, total, losses = np.empty(len(history) + len(live), np.bool_), 0, 0.0, 0
+    for t, value in enumerate(np.concatenate((history, live))):
+        if not np.isnan(value):
+            n, total = n + 1, total + value
+            losses += value < -SLIGHT_LOSS * max(total / n, 0.0)
+        enough[t] = losses >= MIN_LOSSES
+    return enough[len(history) :]
 
 
 def _facing(

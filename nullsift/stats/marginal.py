@@ -9,14 +9,17 @@ from scipy.special import ndtr, ndtri, stdtr
 
 from nullsift.stats.arrays import Floats, Ints, Singles, as_series, require, stack, take
 from nullsift.stats.compiled import kernel, on_all_cores
+from nullsift.stats.crashes import feared_skew, unmet_crashes
 from nullsift.stats.dependence import catalogue, compare, pooled_weights
 from nullsift.stats.profile import Profile, profile
 from nullsift.stats.sums import dot
 
 # Doubt about dependence matters more the further out a t lies. Its cost is found at these, and interpolated.
 MATCHED_T = (1.0, 3.0)
-HANDFUL = 4
-SCEPTICAL_STRATEGIES = 20
+# Beyond this autocorrelation, the skew that smoothing hides is too uncertain to multiply up any further.
+MOST_SMOOTHING = 0.6
+# A spectrum with less posterior weight than this share of the textbook p can't change the answer.
+NEGLIGIBLE = 1e-5
 ROWS_PER_BATCH = 2048
 
 
@@ -38,9 +41,10 @@ def marginal_p(x: ArrayLike, test: str = "robust") -> Floats:
     `t` is the textbook test: √n·mean/sd against Student's t. `robust` replaces sd by the long-run
     deviation under each spectrum that the column could have, applies Hall's (1992) transformation where
     the skew is negative, and averages the Student tails by posterior weight. The weights are learnt from
-    all the columns, so pass the whole universe. It is never smaller than the textbook p.
+    all the columns, so pass the whole universe. It is never smaller than the textbook p, or than the
+    chance that a worthless column like the others does as well by meeting too few crashes.
 
-    A column with fewer than 24 non-zero periods, or with no variance, gets p = 1.
+    A column with fewer than 24 non-zero periods or 5 losses, or with no variance, gets p = 1.
     """
     require(test in ("robust", "t"), "test", test, "robust or t")
     series = as_series(x)
@@ -55,13 +59,18 @@ def plain_p(tested: Profile) -> Floats:
     return np.asarray(stdtr(tested.periods - 1.0, -tested.plain_t))
 
 
+def normal_score(p: Floats) -> Floats:
+    """The t at which a normal tail gives this p. It stops at 37, where p underflows."""
+    return np.asarray(-ndtri(np.clip(p, 1e-300, 1 - 1e-16)))
+
+
 def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] = ()) -> Marginals:
     """Test strategies, all testable, from a calendar of `periods` rows."""
     spectra = catalogue(periods)
     weights = pooled_weights(tested, spectra)
     unseen = np.array([spectra.unseen_by_blocks(length) for length in block_lengths]).reshape(-1, len(weights))
     false_alarms = np.concatenate([ndtr(-t / np.sqrt(unseen)) for t in MATCHED_T])
-    skew = _feared_skew(tested)
+    skew, floor = feared_skew(tested), unmet_crashes(tested)
 
     def test(rows: slice) -> Marginals:
         some = take(tested, rows)
@@ -72,31 +81,16 @@ def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] 
         )  # fmt: skip
         mild, decisive = (-t / ndtri(half) for t, half in zip(MATCHED_T, np.hsplit(alarms, 2), strict=True))
         reach = np.interp(some.plain_t**2, np.square(MATCHED_T), (0, 1))[:, None]
-        return Marginals(np.clip(p, plain, 1), mild + reach * (decisive - mild))
+        return Marginals(np.clip(p, np.maximum(plain, floor[rows]), 1), mild + reach * (decisive - mild))
 
     starts = range(0, max(len(skew), 1), ROWS_PER_BATCH)
     return stack(on_all_cores(test, (slice(start, start + ROWS_PER_BATCH) for start in starts)))
 
 
-def _feared_skew(tested: Profile) -> Floats:
-    """The negative skew to allow for. Crediting positive skew would let sparse strategies through.
-
-    A lucky sample is one that missed its worst losses, so its own skew is raised, by up to half, towards
-    that of the universe's left-skewed strategies. And where others owe their skew to a handful of crashes,
-    a strategy that shows none may just not have met its own yet, so it takes theirs.
-    """
-    own = np.minimum(tested.skew, 0)
-    typical = math.fsum(own**2) / min(math.fsum(own), -1e-12)
-    # For rare jumps of one size this is their number, whatever their size.
-    events = tested.periods * tested.skew**4 / np.maximum(tested.kurtosis - 3, 1e-6) ** 3
-    borrowed = math.fsum(tested.skew / (1 + (events / HANDFUL) ** 4)) / (len(events) + SCEPTICAL_STRATEGIES)
-    return np.asarray(np.minimum(np.clip(typical, 1.5 * own, own), borrowed))
-
-
 @kernel
 def _skew_of_shocks(variance_ratio: float) -> float:
     """Smoothing hides skew: an AR(1) with this variance ratio has shocks this many times as skewed as itself."""
-    ar = min((variance_ratio - 1) / (variance_ratio + 1), 0.6)
+    ar = min((variance_ratio - 1) / (variance_ratio + 1), MOST_SMOOTHING)
     return (1 - ar**3) / ((1 - ar**2) * math.sqrt(1 - ar**2))
 
 
@@ -128,7 +122,7 @@ def _average_over_spectra(
         normaliser = 1 / dot(posterior, weights)
         for g in range(len(weights)):
             posterior[g] *= weights[g] * normaliser
-            if posterior[g] > 1e-5 * plain[j]:
+            if posterior[g] > NEGLIGIBLE * plain[j]:
                 # Negative autocorrelation earns no credit: it is often an artefact of pricing.
                 long_run = max(scale[g] * variance_ratio[g], 1.0)
                 corrected = _hall(t[j] / math.sqrt(long_run), skew[j] * _skew_of_shocks(long_run), n)

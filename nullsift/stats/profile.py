@@ -14,7 +14,13 @@ from nullsift.stats.block_length import politis_white
 from nullsift.stats.compiled import kernel, on_all_cores, summing_kernel
 from nullsift.stats.sums import centre
 
+# Two years of months: with fewer, skew and dependence can't be estimated at all.
 MIN_PERIODS = 24
+# A worthless strategy earns its premium until its losses come, and it takes a few to show their size.
+MIN_LOSSES = 5
+# Fees and rounding make tiny losses and changes. A loss must reach this share of the mean gain, and a change this
+# share of the mean change.
+SLIGHT_LOSS, SLIGHT_CHANGE = 0.1, 0.01
 # Below these, variation is what rounding leaves: against the mean, and in a return of any usual size.
 RELATIVE_ROUNDING = 1e-6
 ABSOLUTE_ROUNDING = 1e-12
@@ -25,12 +31,16 @@ CELLS_PER_BATCH = 1 << 18
 class Profile:
     """Arrays with a row for each strategy.
 
-    `active` counts non-zero periods. `deviation` divides by n − 1 and `kurtosis` is raw (3 for a
-    Gaussian). `spectrum` is the share of variance in each frequency band of `band_edges`.
+    `active` counts non-zero periods, and `losses` those that lost. `moves` differ from the period before, and come
+    in so many unbroken `spells`. `deviation` divides by n − 1 and `kurtosis` is raw (3 for a Gaussian).
+    `spectrum` is the share of variance in each frequency band of `band_edges`.
     """
 
     periods: Ints
     active: Ints
+    losses: Ints
+    moves: Ints
+    spells: Ints
     mean: Floats
     deviation: Floats
     skew: Floats
@@ -44,7 +54,7 @@ class Profile:
 
     @property
     def testable(self) -> Mask:
-        return (self.active >= MIN_PERIODS) & self.varies
+        return (self.active >= MIN_PERIODS) & (self.losses >= MIN_LOSSES) & self.varies
 
     @property
     def sharpe(self) -> Floats:
@@ -75,7 +85,28 @@ def _profile_batch(series: Floats, edges: Floats) -> Profile:
     for length in np.unique(periods[periods >= MIN_PERIODS]):
         rows = periods == length
         standard[rows, :length] = dct(standard[rows, :length], overwrite_x=True)
-    return Profile(periods, active, *figures, spectrum=_band_shares(standard, periods, edges))  # type: ignore[misc]
+    spectrum = _band_shares(standard, periods, edges)
+    return Profile(periods, active, *activity(series), *figures, spectrum=spectrum)  # type: ignore[misc]
+
+
+@summing_kernel
+def activity(series: Floats) -> Ints:
+    """Rows of `losses`, `moves` and `spells`, with a column for each strategy."""
+    counts, x = np.zeros((3, len(series)), np.int64), np.empty(series.shape[1])
+    for j in range(len(series)):
+        n, mean = centre(series[j], x)
+        loss, change, losses, moves, spells = -mean - SLIGHT_LOSS * max(mean, 0.0), 0.0, 0, 0, 0
+        for t in range(n):
+            losses += x[t] < loss - ABSOLUTE_ROUNDING
+        for t in range(n - 1):
+            change += abs(x[t + 1] - x[t])
+        slight = SLIGHT_CHANGE * change / n
+        for t in range(n - 2):
+            moved = abs(x[t + 2] - x[t + 1]) > slight
+            moves += moved
+            spells += moved & (abs(x[t + 1] - x[t]) <= slight)
+        counts[0, j], counts[1, j], counts[2, j] = losses, moves, spells + 1
+    return counts
 
 
 @summing_kernel

@@ -4,11 +4,16 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import log_ndtr, ndtr, ndtri, stdtrit
 
-from nullsift.stats.arrays import Floats, require
+from nullsift.stats.arrays import Floats, Singles, require
 
 EULER_GAMMA = 0.5772156649015329
+# A stored trial's resampled t has somewhat fatter tails than a normal. One that is only counted is drawn this much
+# wider, so that storing it never costs more.
+UNSEEN_WIDTH = 1.1
+# The luckiest of up to 10^15 trials lies in this range.
+T_GRID = np.linspace(-6, 12, 1801)
 
 
 def psr(sharpe: float, n: float, skew: float = 0.0, kurtosis: float = 3.0, threshold: float = 0.0) -> float:
@@ -41,6 +46,15 @@ def expected_max_sharpe(m: float, variance: float = 1.0) -> float:
         return 0.0
     best = -(1 - EULER_GAMMA) * ndtri(1 / m) - EULER_GAMMA * ndtri(1 / (m * math.e))
     return math.sqrt(variance) * max(float(best), 0.0)
+
+
+def expected_luckiest(maxima: Singles, resampled: int, m: int) -> float:
+    """The t expected of the best of m worthless trials, of which `resampled` gave these ascending bootstrap maxima.
+
+    The others are independent. It is never more than for m independent trials, nor less than zero.
+    """
+    below = np.searchsorted(maxima, T_GRID) / len(maxima) * np.exp((m - resampled) * log_ndtr(T_GRID / UNSEEN_WIDTH))
+    return float(np.clip(T_GRID[-1] - np.trapezoid(below, T_GRID), 0, expected_max_sharpe(m)))
 
 
 def dsr(sharpe: float, n: float, m: float, variance: float, skew: float = 0.0, kurtosis: float = 3.0) -> float:

@@ -3,22 +3,27 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.compiled import kernel
+from nullsift.stats.marginal import normal_score
 from nullsift.stats.profile import Profile
 from nullsift.stats.sums import centre
 
-# With fewer blocks than this, a block estimate of variance is so noisy that one thin strategy would set
-# the bootstrap maximum for all. It is then mixed, in proportion, with an estimate that needs no blocks.
+# With fewer blocks than this, or fewer losses, a block estimate of variance is so noisy that one thin strategy would
+# set the bootstrap maximum for all. It is then mixed, in proportion, with an estimate that needs no blocks.
 TRUSTED_BLOCKS = 20
+# A few great moves can rule a block estimate however many blocks there are, so fat tails give the marginal test up
+# to this much say. It is what keeps SPA at its level on resamples of real long-short factors.
+SAY_IN_FAT_TAILS = 0.4
+# The first-order loss to the estimated mean stops being a small correction here.
+MOST_LOST_TO_MEAN = 0.5
 
 
 @dataclass(frozen=True)
 class Studentised:
     """`t` is the observed statistic, `variance_ratio` the block long-run variance over the variance, and
-    `trust` the weight, up to 1, that block estimates of variance get.
+    `trust` the weight, up to 1, that block estimates of variance get in the replications.
     """
 
     t: Floats
@@ -32,27 +37,29 @@ def studentise(
     """√n·mean/ω for `series[rows]`, given their profile and their robust test.
 
     ω² is Politis and Romano's long-run variance, raised for the mean having been estimated and for the
-    dependence that outlasts the blocks.
+    dependence that outlasts the blocks. Where blocks are few or tails fat, it is raised part of the way to the
+    variance that the robust test implies.
     """
-    long_run, blocks = _long_run_variance(series, rows, block_length)
-    ratio = np.maximum(long_run / tested.deviation**2, 1e-6)
-    trust = np.minimum(blocks / TRUSTED_BLOCKS, 1)
-    lost_to_mean = np.minimum((2 * block_length - 1) * inflation**2 / tested.periods, 0.5)
-    by_blocks = ratio * inflation**2 / (1 - lost_to_mean)
+    ratio = np.maximum(_long_run_variance(series, rows, block_length) / tested.deviation**2, 1e-6)
+    blocks = np.minimum(tested.spells + tested.moves / block_length, tested.periods / block_length)
+    trust = np.minimum(np.minimum(blocks, tested.losses) / TRUSTED_BLOCKS, 1)
+    by_blocks = ratio * inflation**2 / (1 - _lost_to_mean(block_length, inflation, tested.periods))
     # The variance ratio at which a normal tail would give the robust p.
-    score = np.maximum(-ndtri(np.maximum(p, 1e-300)), 1e-3)
-    by_test = np.maximum(np.where(tested.mean > 0, tested.plain_t / score, 1) ** 2, 1)
-    t = tested.plain_t / np.sqrt(trust * by_blocks + (1 - trust) * by_test)
-    return Studentised(t, ratio, trust)
+    by_test = np.maximum(np.where(tested.mean > 0, tested.plain_t / np.maximum(normal_score(p), 1e-3), 1) ** 2, 1)
+    say = np.maximum(1 - trust, SAY_IN_FAT_TAILS * (1 - 3 / tested.kurtosis))
+    return Studentised(tested.plain_t / np.sqrt(by_blocks + say * np.maximum(by_test - by_blocks, 0)), ratio, trust)
+
+
+def _lost_to_mean(block_length: float, inflation: Floats, periods: Ints) -> Floats:
+    """Centring takes the variance of the mean from each autocovariance, and their weights add up to 2L − 1."""
+    return np.minimum((2 * block_length - 1) * inflation**2 / periods, MOST_LOST_TO_MEAN)
 
 
 @kernel
-def _long_run_variance(series: Floats, rows: Ints, block_length: float) -> tuple[Floats, Floats]:
-    """γ(0) + 2Σ(1 − k/n)·qᵏ·γ(k) with q = 1 − 1/L, by recursion, and the number of blocks that hold variation."""
+def _long_run_variance(series: Floats, rows: Ints, block_length: float) -> Floats:
+    """γ(0) + 2Σ(1 − k/n)·qᵏ·γ(k) with q = 1 − 1/L, by recursion."""
     q = 1 - 1 / block_length
-    step = max(int(block_length + 0.5), 1)
-    variance, blocks = np.empty(len(rows)), np.empty(len(rows))
-    x = np.empty(series.shape[1])
+    variance, x = np.empty(len(rows)), np.empty(series.shape[1])
     for j, row in enumerate(rows):
         n, _ = centre(series[row], x)
         past = aged = total = 0.0
@@ -62,11 +69,4 @@ def _long_run_variance(series: Floats, rows: Ints, block_length: float) -> tuple
             past = q * past + q * x[t]
             aged = q * aged + past
         variance[j] = total / n
-        varied = 0
-        for start in range(1, n, step):
-            for t in range(start, min(start + step, n)):
-                if x[t] != x[t - 1]:
-                    varied += 1
-                    break
-        blocks[j] = varied
-    return variance, blocks
+    return variance

@@ -9,6 +9,7 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.stats.corrections import adjust
 from nullsift.stats.profile import MIN_PERIODS
+from nullsift.store import studies
 from nullsift.store.database import Database
 from nullsift.store.snapshot import Snapshot, contents
 from nullsift.store.studies import StoredStudy, revise, visit
@@ -16,16 +17,6 @@ from nullsift.store.workspace import Workspace, moment, now
 from nullsift.validation.findings import plain
 from nullsift.validation.ledger import Holdout, Opened
 from nullsift.validation.survey import survey
-
-
-def state(database: Database, study: StoredStudy) -> Holdout | None:
-    """The recorded answer, or only the start while it is sealed. None for a study without a holdout."""
-    if study.plan.holdout_from is None:
-        return None
-    if (answer := database.value("holdouts/of_study", study=study.name, revision=study.revision)) is None:
-        return Holdout(study.plan.holdout_from)
-    recorded = json.loads(answer)
-    return Holdout(**recorded | {"strategies": [Opened(**row) for row in recorded["strategies"]]})
 
 
 def open_holdout(workspace: Workspace, name: str, strategies: Sequence[str]) -> Holdout:
@@ -46,7 +37,7 @@ def open_holdout(workspace: Workspace, name: str, strategies: Sequence[str]) -> 
 
 
 def _recorded(database: Database, study: StoredStudy, strategies: Sequence[str]) -> Holdout | None:
-    if (holdout := state(database, study)) is None:
+    if (holdout := studies.holdout(database, study)) is None:
         raise InputError(f"Study {study.name!r} has no holdout. --holdout-from DATE seals one when a study is created.")
     if holdout.opened_at is None:
         return None
@@ -70,7 +61,9 @@ def _sealed(workspace: Workspace, database: Database, study: StoredStudy, strate
         )
     chosen = everyone.take(sorted({rows[name] for name in strategies}))
     plan = replace(study.plan, marginal_test="robust", block_length=None)
-    return Snapshot(workspace, database, study, plan, chosen, blocks, dates[study.unsealed(dates) :])
+    sealed = Snapshot(workspace, database, study, plan, chosen, blocks, dates[study.unsealed(dates) :])
+    sealed.out_of_sample = True
+    return sealed
 
 
 def _test(sealed: Snapshot) -> Holdout:

@@ -4,11 +4,11 @@ from dataclasses import asdict, replace
 from itertools import pairwise
 
 from nullsift.figures import counted, figure
-from nullsift.store import holdouts, runs
+from nullsift.store import runs
 from nullsift.store.database import Database, transaction
 from nullsift.store.runs import StoredRun
 from nullsift.store.snapshot import Snapshot, snapshot
-from nullsift.store.studies import StoredPlan, StoredStudy, load
+from nullsift.store.studies import StoredPlan, StoredStudy, holdout, load
 from nullsift.validation.findings import Findings
 from nullsift.validation.ledger import Amendment, Copy, Ledger
 from nullsift.validation.run import run
@@ -22,8 +22,10 @@ def original_verdict(universe: Snapshot) -> str | None:
     study = universe.stored
     if len(study.plans) == 1:
         return None
-    first = study.plans[0].plan
-    return run(snapshot(universe.workspace, study.name, universe.trials, revision=study.revision, plan=first)).verdict
+    first, m = study.plans[0].plan, universe.trials
+    return run(
+        snapshot(universe.workspace, study.name, m, revision=study.revision, plan=first, looks=universe.looks)
+    ).verdict
 
 
 def with_ledger(
@@ -44,7 +46,8 @@ def with_ledger(
             copy_count=copies[0][2] if copies else 0,
             amendments=[_amendment(*pair) for pair in pairwise(study.plans)],
             original_verdict=original,
-            holdout=holdouts.state(database, study),
+            holdout=holdout(database, study),
+            cash_assumed=study.plan.cash == "zero" and database.value("plans/assumes_cash", study=study.name),
             previous_run=previous,
         )
         if previous is not None:
@@ -72,6 +75,8 @@ def _outcome_changes(before: StoredRun, findings: Findings) -> list[str]:
     for package, version in findings.provenance.versions.items():
         pairs[f"The version of {package}"] = (old["provenance"]["versions"].get(package, "none"), version)
     changes = [f"{what} went from {was} to {now}." for what, (was, now) in pairs.items() if was != now]
+    if not before.is_current:
+        changes.insert(0, "The method has changed, so the same data can give another verdict.")
     confirmed = runs.confirmed(findings)
     for what, names, others in (
         ("Newly confirmed", confirmed, set(before.confirmed)),
@@ -96,6 +101,6 @@ def _events(database: Database, before: StoredRun, study: StoredStudy) -> list[s
         if sweep.entry.retracted and sweep.revision not in gone
     ]
     events += [f"The plan was amended: {plan.reason}" for plan in study.plans[len(then.plans) :]]
-    if then.revision < study.revision and holdouts.state(database, then) != holdouts.state(database, study):
+    if then.revision < study.revision and holdout(database, then) != holdout(database, study):
         events.append("The holdout was opened.")
     return events

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from nullsift.errors import InputError
 from nullsift.panel import Floats, Sweep
-from nullsift.store import holdouts, pieces
+from nullsift.store import pieces, studies
 from nullsift.store.database import Database
 from nullsift.store.pieces import Pieces
 from nullsift.store.series import differs, digests, filled, laid, united
@@ -54,7 +54,7 @@ class Intake:
         self.last_id: int = database.value("trials/last")
         self.known: dict[str, list[Known]] = defaultdict(list)
         # The holdout's answer goes by label, so a retracted trial that it tested must not pass its label on.
-        holdout = holdouts.state(database, study)
+        holdout = studies.holdout(database, study)
         self.labels = {row.strategy for row in holdout.strategies} if holdout else set()
         for trial, sweep, name, label, given in database.rows("trials/known", study=study.name):
             self.known[name].append(Known(trial, sweep, given or None))

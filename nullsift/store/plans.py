@@ -7,12 +7,12 @@ from typing import Any
 
 from nullsift.errors import InputError
 from nullsift.panel import Dates
-from nullsift.plan import Plan
+from nullsift.plan import ROLES, Plan, Role
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.stats.superiority import check_block_length
 from nullsift.store import pieces, references, studies
 from nullsift.store.database import Database
-from nullsift.store.references import ROLES, Reference, Role
+from nullsift.store.references import Reference
 from nullsift.store.series import united
 from nullsift.store.studies import StoredStudy
 from nullsift.store.workspace import Workspace
@@ -22,7 +22,7 @@ from nullsift.store.workspace import Workspace
 class Request:
     """The settings that a user named. With a `reason` they amend the plan, and without one they must match it.
 
-    `series` has the values of a benchmark or factors that an amendment brings, on the study's dates.
+    `series` has the values of a benchmark, factors or cash that an amendment brings, on the study's dates.
     """
 
     settings: Mapping[str, Any]
@@ -48,8 +48,10 @@ class Request:
             studies.checked_reason(self.reason, "An amendment")
             return asked
         # A series under another label is judged by its values, once they are read.
-        relabelled = {role: label for role in ROLES if (label := getattr(study.plan, role)) and getattr(asked, role)}
-        _check_same(study, replace(asked, **{str(role): label for role, label in relabelled.items()}))
+        relabelled: dict[str, Any] = {
+            role: label for role in ROLES if (label := study.plan.label(role)) and asked.label(role)
+        }
+        _check_same(study, replace(asked, **relabelled))
         return study.plan
 
     def check_unchanged(self, study: StoredStudy) -> None:

@@ -1,21 +1,18 @@
-"""What trials are compared with: the stored benchmark, and any factors."""
+"""What trials are compared with: the stored benchmark, and any factors and interest on cash."""
 
 import json
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
 from nullsift.panel import Dates, Floats, Period, Sweep, date_label, period_keys
+from nullsift.plan import Role
 from nullsift.store.database import Database
 from nullsift.store.lists import to_lists
 from nullsift.store.series import differs, filled, laid, united
 from nullsift.store.studies import StoredStudy
-
-Role = Literal["benchmark", "factors"]
-ROLES: tuple[Role, ...] = ("benchmark", "factors")
 
 
 @dataclass(frozen=True)
@@ -30,8 +27,12 @@ class Reference:
     @classmethod
     def of(cls, sweep: Sweep, role: Role, reading: dict[str, str]) -> "Reference | None":
         calendar = sweep.returns.calendar
-        columns = sweep.benchmark[:, None] if role == "benchmark" else sweep.factors
-        return None if columns is None else cls(calendar.period, calendar.dates, columns.T, reading)
+        values = getattr(sweep, role)
+        return None if values is None else cls(calendar.period, calendar.dates, np.atleast_2d(values.T), reading)
+
+    def options(self, role: Role) -> dict[str, str]:
+        """Those of `reading` that are this role's own."""
+        return {option: value for option, value in self.reading.items() if option.startswith(role)}
 
     def on(self, dates: Dates) -> Floats:
         return laid(self.rows, period_keys(self.dates, self.period), period_keys(dates, self.period))

@@ -10,7 +10,7 @@ from nullsift.errors import InputError
 from nullsift.store.database import Database, transaction
 from nullsift.store.snapshot import Snapshot
 from nullsift.store.workspace import now
-from nullsift.validation.findings import Findings
+from nullsift.validation.findings import METHOD, Findings
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,11 @@ class StoredRun:
     confirmed: list[str]
     table_digest: str
     result: dict[str, Any]
+
+    @property
+    def is_current(self) -> bool:
+        """Whether today's method made it. The first method's runs have no number."""
+        return bool(self.result["provenance"].get("method") == METHOD)
 
 
 def find(database: Database, study: str, run: int) -> StoredRun:

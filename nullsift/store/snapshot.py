@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from nullsift.errors import InputError
 from nullsift.panel import Calendar, Dates, Floats
-from nullsift.plan import Plan
+from nullsift.plan import Plan, Role
 from nullsift.store import pieces, references
 from nullsift.store.database import Database, transaction
 from nullsift.store.pieces import Block
 from nullsift.store.series import united
-from nullsift.store.studies import StoredStudy, visit
+from nullsift.store.studies import StoredStudy, holdout, visit
 from nullsift.store.workspace import Workspace
+from nullsift.validation.looks import Looks
 from nullsift.validation.universe import Universe, checked_trials
 
 
@@ -36,23 +37,23 @@ class Snapshot(Universe):
         self.workspace, self.stored = workspace, stored
         self._ids, self._blocks = chosen["id"].to_numpy(), blocks
         names = chosen["label"].to_pylist()
-        benchmark = references.stored(database, stored, "benchmark", plan.benchmark)
-        factors = references.stored(database, stored, "factors", plan.factors)
-        if plan.against_zero:
-            values = np.zeros(len(dates))
-        else:
-            values = benchmark.on(dates)[0] if benchmark else np.full(len(dates), np.nan)
-        unknown = np.full((len(dates), 1), np.nan) if plan.factors else None
+
+        def compared(role: Role) -> Floats:
+            """A row for each series. Nothing can be tested against one that is not stored."""
+            found = references.stored(database, stored, role, plan.label(role))
+            return found.on(dates) if found else np.full((1, len(dates)), np.nan)
+
         settings = zip(names, chosen["parameters"].to_pylist(), strict=True)
         super().__init__(
             Calendar(dates, *stored.frequency),
             names,
             self._returns,
-            values,
+            np.zeros(len(dates)) if plan.against_zero else compared("benchmark")[0],
             plan,
             trials,
             stored.name,
-            factors=factors.on(dates).T if factors else unknown,
+            factors=compared("factors").T if plan.factors else None,
+            cash=compared("cash")[0] if plan.label("cash") else None,
             parameters={name: json.loads(text) for name, text in settings if text},
             turnover=self._turnover,
         )
@@ -74,10 +75,11 @@ def snapshot(
     *,
     revision: int | None = None,
     plan: Plan | None = None,
+    looks: Looks | None = None,
 ) -> Snapshot:
     """Every standing trial of the study, on all its dates before the holdout.
 
-    `revision` gives the study as it stood then, and `plan` replaces the one in force.
+    `revision` gives the study as it stood then, `plan` replaces the one in force, and `looks` those on record.
     """
     with visit(workspace, study, revision) as (database, stored):
         chosen, blocks, dates = contents(database, stored)
@@ -87,7 +89,12 @@ def snapshot(
                 f"Study {study!r} has nothing to test: its trials are all retracted, failed or sealed. Add a sweep."
             )
         counted = checked_trials(trials, sum(sweep.tried for sweep in stored.sweeps))
-        return Snapshot(workspace, database, stored, plan or stored.plan, chosen, blocks, dates, counted)
+        universe = Snapshot(workspace, database, stored, plan or stored.plan, chosen, blocks, dates, counted)
+        lengths = [length for (length,) in database.rows("runs/lengths", study=study)]
+        universe.looks = looks or Looks.after(lengths, len(dates))
+        if opened := holdout(database, stored):
+            universe.held_up = {row.strategy for row in opened.strategies if row.status == "confirmed"}
+        return universe
 
 
 def contents(database: Database, stored: StoredStudy) -> tuple[pa.Table, list[Block], Dates]:

@@ -13,7 +13,7 @@ from nullsift.panel import Dates, Period, period_keys
 from nullsift.plan import Plan
 from nullsift.store.database import Database, transaction
 from nullsift.store.workspace import Workspace, moment, now
-from nullsift.validation.ledger import SweepEntry
+from nullsift.validation.ledger import Holdout, Opened, SweepEntry
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,16 @@ def visit(workspace: Workspace, study: str, revision: int | None = None) -> Iter
                 yield database, found
                 return
     raise workspace.lacks(study)
+
+
+def holdout(database: Database, study: StoredStudy) -> Holdout | None:
+    """The recorded answer, or only the start while it is sealed. None for a study without a holdout."""
+    if study.plan.holdout_from is None:
+        return None
+    if (answer := database.value("holdouts/of_study", study=study.name, revision=study.revision)) is None:
+        return Holdout(study.plan.holdout_from)
+    recorded = json.loads(answer)
+    return Holdout(**recorded | {"strategies": [Opened(**row) for row in recorded["strategies"]]})
 
 
 def create(database: Database, name: str) -> None:

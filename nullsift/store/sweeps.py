@@ -8,11 +8,12 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.panel import Calendar, Sweep
+from nullsift.plan import ROLES, Role
 from nullsift.store import plans, references, studies
 from nullsift.store.database import Database, transaction
 from nullsift.store.matching import Failure, Intake
 from nullsift.store.plans import Request
-from nullsift.store.references import ROLES, Reference, Role
+from nullsift.store.references import Reference
 from nullsift.store.series import united
 from nullsift.store.studies import StoredPlan, StoredStudy
 from nullsift.store.workspace import Workspace
@@ -22,7 +23,7 @@ from nullsift.store.workspace import Workspace
 class Arrival:
     """A sweep that has been read. `tried` counts its series, its failures and whatever it did not keep.
 
-    `series` has the benchmark and the factors where they were read; otherwise the stored ones must do.
+    `series` has the benchmark, factors and cash where they were read; otherwise the stored ones must do.
     """
 
     batches: Iterable[Sweep]
@@ -133,10 +134,10 @@ def _with_frequency(database: Database, study: StoredStudy, calendars: Sequence[
 def _series(
     database: Database, study: StoredStudy, arrival: Arrival, request: Request
 ) -> tuple[dict[Role, Reference], bool]:
-    """The benchmark and factors with what the sweep brings, and whether that is anything."""
+    """The benchmark, factors and cash with what the sweep brings, and whether that is anything."""
     series, gained = {}, False
     for role in ROLES:
-        if (label := getattr(study.plan, role)) is None:
+        if (label := study.plan.label(role)) is None:
             continue
         known, given = references.stored(database, study, role, label), arrival.series.get(role)
         if given:

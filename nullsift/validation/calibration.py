@@ -117,7 +117,9 @@ class _World:
         self.block_length = min(BLOCK_MULTIPLE * surveyed.main.block_length, longest_block(periods))
         # The series are already measured, and a p-value near alpha needs no more replications than these.
         replications = min(universe.plan.replications, round(20 / universe.plan.alpha) - 1)
-        self.plan = replace(universe.plan, measure="excess", factors=None, replications=replications)
+        self.plan = replace(
+            universe.plan, measure="excess", factors=None, cash=None, search="fixed", replications=replications
+        )
         self.trials = universe.trials
         self.trials_of_sample = max(round(universe.trials * size / len(rows)), size)
 

@@ -8,11 +8,16 @@ import polars as pl
 
 from nullsift.plan import Plan
 from nullsift.validation.diagnostics.records import Diagnostics
+from nullsift.validation.learning import Search
 from nullsift.validation.ledger import Ledger
+from nullsift.validation.looks import Looks
 
 Verdict = Literal["supported", "fragile", "not_supported"]
+Objection = Literal["adaptive", "leverage", "compounding"]
 TrialsRole = Literal["stored", "in_force", "multiple", "breaking_point"]
 SCHEMA = 1
+# Raised whenever the same data and plan would give other figures.
+METHOD = 2
 DSR_LEVEL = 0.95
 # How often an edge must be found to be called detectable.
 POWER = 0.8
@@ -35,7 +40,9 @@ class Champion:
     """The strategy with the largest studentised mean. Its p-values are for the whole search.
 
     `p` is its own marginal p-value, `p_spa_error` the Monte Carlo standard error of `p_spa`, and
-    `luck_information_ratio` the annual ratio that DSR expects of the luckiest of m trials.
+    `luck_information_ratio` the annual ratio that DSR expects of the luckiest of m trials. `dsr_trial_spread` is
+    the textbook DSR, which decides nothing. `built_from` counts the terms that it pays for as a combination of other
+    trials. `growth` is what 1 became over its life, and `benchmark_growth` the same in the benchmark.
     """
 
     name: str
@@ -51,7 +58,12 @@ class Champion:
     p_reality_check: float
     psr: float
     dsr: float
+    dsr_trial_spread: float
     luck_information_ratio: float
+    built_from: int
+    beta: float | None
+    growth: float
+    benchmark_growth: float
 
 
 @dataclass(frozen=True)
@@ -102,9 +114,10 @@ class BlockRow:
 
 @dataclass(frozen=True)
 class Provenance:
-    """What is needed to repeat a run: a digest of its data, and the software's versions."""
+    """What is needed to repeat a run: a digest of its data, the method's number, and the software's versions."""
 
     fingerprint: str
+    method: int
     versions: dict[str, str]
 
 
@@ -116,14 +129,18 @@ class Findings:
     information_ratio, t, p, p_bh, p_holm, p_romano_wolf, note, then the diagnostic columns
     shrunken_information_ratio and information_ratio_lower_bound. Figures that an untested strategy lacks are null.
     `champion` and `diagnostics` are None, and `block_sensitivity` empty, where nothing could be tested.
+    `objections` are what holds a champion that passed SPA at `fragile`, whatever the tests say.
     """
 
     verdict: Verdict
     reasons: list[str]
+    objections: list[Objection]
     study: str | None
     plan: Plan
     strategies: pl.DataFrame = field(repr=False, metadata=NOT_IN_JSON)
     trials: int
+    search: Search
+    looks: Looks
     periods: int
     periods_per_year: float
     frequency: str

@@ -73,6 +73,7 @@ class Ledger:
 
     `copies` lists the first few of `copy_count`. `original_verdict` is today's data under the first plan, and
     None without amendments. `changes` are sentences on what differs from run `previous_run`.
+    `cash_assumed` is for a study that has `--cash zero` only because it was stored without any.
     """
 
     run: int
@@ -82,5 +83,6 @@ class Ledger:
     amendments: list[Amendment] = field(default_factory=list)
     original_verdict: str | None = None
     holdout: Holdout | None = None
+    cash_assumed: bool = False
     previous_run: int | None = None
     changes: list[str] = field(default_factory=list)

@@ -1,9 +1,11 @@
 """Why the verdict is what it is, in plain words."""
 
-from nullsift.figures import figure, simulated_p, stated
+from nullsift.figures import counted, figure, simulated_p, stated
 from nullsift.plan import Measure, Plan
-from nullsift.stats.profile import MIN_PERIODS
-from nullsift.validation.findings import DSR_LEVEL, BlockRow, Champion, Counts
+from nullsift.stats.profile import MIN_LOSSES, MIN_PERIODS
+from nullsift.validation.findings import DSR_LEVEL, BlockRow, Champion, Counts, Objection
+from nullsift.validation.learning import Search
+from nullsift.validation.universe import Universe
 
 # What a strategy must beat, under each measure.
 HURDLES: dict[Measure, str] = {
@@ -13,18 +15,72 @@ HURDLES: dict[Measure, str] = {
 }
 
 
-def reasons(champion: Champion | None, blocks: list[BlockRow], counts: Counts, m: int, plan: Plan) -> list[str]:
+NEEDED = f"{MIN_PERIODS} periods that differ from the benchmark, and {MIN_LOSSES} that lost"
+
+
+def reasons(
+    champion: Champion | None,
+    blocks: list[BlockRow],
+    counts: Counts,
+    objections: list[Objection],
+    found: Search,
+    universe: Universe,
+) -> list[str]:
+    m, plan = universe.trials, universe.plan
     if champion is None:
-        return [f"No strategy could be tested: each needs {MIN_PERIODS} periods that differ from the benchmark."]
+        return [f"No strategy could be tested: each needs {NEEDED}."]
     if champion.mean_excess <= 0:
-        return [f"No strategy beat {HURDLES[plan.measure]}, even before the search is paid for."]
+        return [f"No strategy that could be tested beat {HURDLES[plan.measure]}, even before the search is paid for."]
     search = f"the best of {m:,} trials" if m > 1 else "a single trial"
     return [
         _spa(champion, search, plan),
         *(_blocks(blocks, plan.alpha) if champion.p_spa <= plan.alpha else []),
         _dsr(champion, search, m),
-        _holm(counts, m),
+        *(objected(each, champion, plan) for each in objections),
+        *_charges(champion, found, universe),
+        _holm(counts, m, found),
     ]
+
+
+def objected(objection: Objection, champion: Champion, plan: Plan) -> str:
+    if objection == "leverage":
+        return (
+            f"But its beta is {figure(champion.beta, 'ratio')}, and what is left of its lead at the benchmark's own "
+            "exposure could be luck. Leverage is no skill."
+        )
+    if objection == "compounding":
+        return (
+            f"But volatility ate its lead: compounded, 1 became {figure(champion.growth, 'growth')}, against "
+            f"{figure(champion.benchmark_growth, 'growth')} in the benchmark."
+        )
+    known = "as the plan says" if plan.search else "as the order of its trials shows: they follow earlier winners"
+    return (
+        f"But the search was adaptive, {known}. It chose from far more than the trials that it ran, so only returns "
+        "that it never saw can confirm its champion."
+    )
+
+
+def _charges(champion: Champion, search: Search, universe: Universe) -> list[str]:
+    said, looks = [], universe.looks
+    if champion.built_from:
+        said.append(
+            f"{champion.name} is built from other trials, so these figures pay for every combination of "
+            f"{champion.built_from:,} that it could have been."
+        )
+    if others := search.built - bool(champion.built_from):
+        said.append(
+            f"{counted(others, 'other trial is', 'other trials are')} built from the rest, and charged for the "
+            "combinations that could have been chosen instead."
+        )
+    if search.kind == "adaptive" and champion.name in universe.held_up:
+        said.append("The search was adaptive, and its holdout has confirmed the champion.")
+    if looks.earlier:
+        said.append(
+            f"The study was validated on {counted(looks.earlier, 'shorter history', 'shorter histories')} before. "
+            f"Each look gives luck another chance, so SPA's and Holm's p-values are raised by up to "
+            f"{figure(looks.cost, 'amount')} times."
+        )
+    return said
 
 
 def spa_statement(champion: Champion, plan: Plan) -> str:
@@ -62,7 +118,9 @@ def _dsr(champion: Champion, search: str, m: int) -> str:
     )
 
 
-def _holm(counts: Counts, m: int) -> str:
+def _holm(counts: Counts, m: int, search: Search) -> str:
     if counts.confirmed:
         return f"Holm's test confirms {counts.confirmed:,} of {m:,} one by one."
+    if search.kind == "adaptive":
+        return "An adaptive search confirms no strategy until its holdout confirms the champion."
     return "Holm's test confirms no strategy on its own."

@@ -1,7 +1,7 @@
 """The second pass over a universe: the bootstrap, a shard at a time, on whatever runs the chunks."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from nullsift.stats import bootstrap
 from nullsift.stats.arrays import Floats, Ints, Singles, take
 from nullsift.stats.bootstrap import Chunk, Draws, Setting, Tally
 from nullsift.stats.compiled import cores, on_all_cores
-from nullsift.stats.marginal import Marginals
-from nullsift.stats.profile import Profile
 from nullsift.stats.studentised import Studentised, studentise
 from nullsift.stats.superiority import romano_wolf_p
 from nullsift.validation.survey import Survey
@@ -24,20 +22,24 @@ Runner = Callable[[Iterator[list[Chunk]]], Iterator[Draws]]
 class Resampled:
     """`t` and `romano_wolf` cover the tested strategies, at the main block length.
 
+    `champion` is the place among them of the largest t, or of the first name that has it.
     `largest_t` and `maxima` have an entry for each of the survey's settings.
     """
 
     t: Floats
     romano_wolf: Floats
+    champion: int
     largest_t: list[float]
     maxima: list[Singles]
 
-    def romano_wolf_with(self, unkept: int, p: Floats) -> Floats:
-        """With the union bound for trials that were not kept, still stepping down from the top."""
-        order = np.argsort(-self.t)
-        adjusted = np.empty(len(p))
-        adjusted[order] = np.maximum.accumulate((self.romano_wolf + unkept * p)[order])
-        return np.minimum(adjusted, 1)
+
+def whole_search_p(universe: Universe, m: int, p: Floats | float, own: Floats | float) -> Floats:
+    """A bootstrap p-value, paid for what was not resampled, given the strategy's `own` robust p-value.
+
+    By the union bound, each trial that was not kept might have looked as good, and so might each at another look.
+    """
+    once, looks = p + (m - len(universe.names)) * own, universe.looks.cost
+    return np.asarray(np.minimum(once + (looks - 1) * np.minimum(once, m * own), 1))
 
 
 def on_threads(shards: Iterator[list[Chunk]]) -> Iterator[Draws]:
@@ -58,7 +60,7 @@ def resample(universe: Universe, survey: Survey, runner: Runner = on_threads, wo
             inside = slice(*np.searchsorted(survey.rows, [shard.start, shard.stop]))
             rows, tested = survey.rows[inside] - shard.start, take(survey.tested, inside)
             if len(rows):
-                observed = _observe(series, rows, tested, take(survey.robust, inside), survey.settings)
+                observed = _observe(series, rows, survey, inside)
                 t[:, inside] = [statistic.t for statistic in observed.values()]
                 yield bootstrap.split(series, rows, tested, observed, universe.plan.seed, workers or cores())
 
@@ -69,13 +71,16 @@ def resample(universe: Universe, survey: Survey, runner: Runner = on_threads, wo
         advance(sum(map(len, draws.maxima)))
     main = t[survey.settings.index(survey.main)]
     largest = t.max(axis=1, initial=-np.inf).tolist()
-    return Resampled(main, romano_wolf_p(main, tally.spans, survey.main.replications), largest, tally.maxima)
+    tied = np.flatnonzero(main == main.max(initial=-np.inf)).tolist()
+    champion = min(tied, key=lambda row: universe.names[int(survey.rows[row])], default=0)
+    return Resampled(main, romano_wolf_p(main, tally.spans, survey.main.replications), champion, largest, tally.maxima)
 
 
-def _observe(
-    series: Floats, rows: Ints, tested: Profile, robust: Marginals, settings: tuple[Setting, ...]
-) -> dict[Setting, Studentised]:
+def _observe(series: Floats, rows: Ints, survey: Survey, inside: slice) -> dict[Setting, Studentised]:
+    tested, robust, settings = take(survey.tested, inside), take(survey.robust, inside), survey.settings
+
     def at(column: int) -> Studentised:
-        return studentise(series, rows, tested, robust.p, robust.inflation[:, column], settings[column].block_length)
+        found = studentise(series, rows, tested, robust.p, robust.inflation[:, column], settings[column].block_length)
+        return replace(found, t=np.minimum(found.t, survey.charges.ceiling[inside]))
 
     return dict(zip(settings, on_all_cores(at, range(len(settings))), strict=True))

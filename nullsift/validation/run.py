@@ -13,7 +13,7 @@ from nullsift.validation.verdict import decide
 def run(universe: Universe) -> Findings:
     surveyed = survey(universe)
     resampled = resample(universe, surveyed)
-    p_bh, p_holm = screen(universe, surveyed), confirm(universe, surveyed)
+    p_bh, p_holm = screen(universe, surveyed), confirm(universe, surveyed, resampled)
     contested = contest(universe, surveyed, resampled)
     findings = decide(universe, surveyed, resampled, p_bh, p_holm, contested)
     return diagnose(findings, universe, surveyed, resampled, contested)

@@ -10,7 +10,7 @@ from nullsift.stats.arrays import Floats, Ints
 from nullsift.validation.champion import contest
 from nullsift.validation.resampling import resample
 from nullsift.validation.survey import survey
-from nullsift.validation.tiers import confirm, screen
+from nullsift.validation.tiers import confirm, screen, step_down
 from nullsift.validation.universe import Universe
 
 TIERS = ("screened", "confirmed", "romano_wolf", "spa", "supported")
@@ -47,8 +47,8 @@ def passes(universe: Universe) -> Passes:
     in_full = contest(universe, surveyed, resample(universe, surveyed)) if len(spa) else None
     return Passes(
         screened=rows[screen(universe, surveyed) <= plan.fdr],
-        confirmed=rows[confirm(universe, surveyed) <= plan.alpha],
-        romano_wolf=rows[resampled.romano_wolf_with(m - len(universe.names), surveyed.robust.p) <= plan.alpha],
+        confirmed=rows[confirm(universe, surveyed, resampled) <= plan.alpha],
+        romano_wolf=rows[step_down(universe, surveyed, resampled) <= plan.alpha],
         spa=spa,
         supported=spa if in_full and in_full.verdict(m) == "supported" else nobody,
     )

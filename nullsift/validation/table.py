@@ -4,17 +4,18 @@ import numpy as np
 import polars as pl
 
 from nullsift.stats.arrays import Floats
-from nullsift.stats.profile import MIN_PERIODS
+from nullsift.stats.profile import MIN_LOSSES, MIN_PERIODS
 from nullsift.validation.resampling import Resampled
 from nullsift.validation.survey import Survey
+from nullsift.validation.tiers import step_down
 from nullsift.validation.universe import Universe
 
 
 def strategy_table(
     universe: Universe, survey: Survey, resampled: Resampled, p_bh: Floats, p_holm: Floats
 ) -> pl.DataFrame:
-    """A row for each stored trial, strongest first. An untested one has p = 1, and a note that says why."""
-    plan, everyone, unkept = universe.plan, survey.everyone, universe.trials - len(universe.names)
+    """A row for each stored trial, strongest first. The note says why it is untested, with p = 1, or is built."""
+    plan, everyone = universe.plan, survey.everyone
 
     def spread(of_tested: Floats, otherwise: float) -> Floats:
         column = np.full(len(universe.names), otherwise)
@@ -31,7 +32,7 @@ def strategy_table(
             "p": spread(survey.p, 1.0),
             "p_bh": spread(p_bh, 1.0),
             "p_holm": spread(p_holm, 1.0),
-            "p_romano_wolf": spread(resampled.romano_wolf_with(unkept, survey.robust.p), 1.0),
+            "p_romano_wolf": spread(step_down(universe, survey, resampled), 1.0),
         },
         nan_to_null=True,
     )
@@ -44,6 +45,7 @@ def strategy_table(
         .then(pl.lit("candidate"))
         .otherwise(pl.lit("no_evidence"))
     )
+    terms = pl.lit(pl.Series(spread(survey.charges.terms.astype(np.float64), 0), dtype=pl.Int64))
     note = (
         pl.when(pl.Series(everyone.active < MIN_PERIODS))
         .then(
@@ -54,6 +56,10 @@ def strategy_table(
         )
         .when(pl.Series(~everyone.varies))
         .then(pl.lit("its excess return does not vary beyond rounding"))
+        .when(pl.Series(everyone.losses < MIN_LOSSES))
+        .then(pl.format(f"only {{}} losing periods so far; {MIN_LOSSES} are needed", pl.Series(everyone.losses)))
+        .when(terms > 0)
+        .then(pl.format("built from other trials, so it pays for a choice of {}", terms))
     )
     table = table.select("strategy", status.alias("status"), pl.exclude("strategy"), note.alias("note"))
     return table.sort("t", "strategy", descending=[True, False], nulls_last=True)

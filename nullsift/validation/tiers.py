@@ -5,6 +5,7 @@ import numpy as np
 from nullsift.stats.arrays import Floats
 from nullsift.stats.corrections import adjust, rejected
 from nullsift.validation.findings import CurvePoint, Cutoffs
+from nullsift.validation.resampling import Resampled, whole_search_p
 from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
 
@@ -16,16 +17,34 @@ def screen(universe: Universe, survey: Survey) -> Floats:
     return adjust(survey.p, "bh", universe.trials)
 
 
-def confirm(universe: Universe, survey: Survey) -> Floats:
+def confirm(universe: Universe, survey: Survey, resampled: Resampled, m: int | None = None) -> Floats:
     """Holm's adjusted p-values, over every trial: over the screen's survivors alone they would mean nothing."""
-    return adjust(survey.p, "holm", universe.trials)
+    return _unless_adaptive(
+        universe, survey, resampled, universe.looks.cost * adjust(survey.p, "holm", m or universe.trials)
+    )
+
+
+def step_down(universe: Universe, survey: Survey, resampled: Resampled) -> Floats:
+    """Romano and Wolf's adjusted p-values for the whole search, still stepping down from the top."""
+    order, adjusted = np.argsort(-resampled.t), np.empty(len(survey.p))
+    paid = whole_search_p(universe, universe.trials, resampled.romano_wolf, survey.robust.p)
+    adjusted[order] = np.maximum.accumulate(paid[order])
+    return _unless_adaptive(universe, survey, resampled, adjusted)
+
+
+def _unless_adaptive(universe: Universe, survey: Survey, resampled: Resampled, adjusted: Floats) -> Floats:
+    """No count of trials pays for an adaptive search. It confirms only what its holdout did, champion first."""
+    if survey.charges.search.kind == "fixed" or not len(adjusted):
+        return np.minimum(adjusted, 1)
+    held_up = np.array([universe.names[row] in universe.held_up for row in survey.rows.tolist()])
+    return np.where(held_up & held_up[resampled.champion], np.minimum(adjusted, 1), 1.0)
 
 
 def cutoffs(universe: Universe, p_bh: Floats, p_holm: Floats) -> Cutoffs:
     """Where each tier stopped, as a raw p-value."""
-    m, plan = universe.trials, universe.plan
+    m, plan, looks = universe.trials, universe.plan, universe.looks.cost
     screened, confirmed = rejected(p_bh, plan.fdr), rejected(p_holm, plan.alpha)
-    return Cutoffs(plan.alpha, plan.fdr * max(screened, 1) / m, plan.alpha / max(m - confirmed, 1))
+    return Cutoffs(plan.alpha, plan.fdr * max(screened, 1) / m, plan.alpha / max(m - confirmed, 1) / looks)
 
 
 def discovery_curve(p: Floats, m: int, marked: Cutoffs) -> list[CurvePoint]:

@@ -1,13 +1,15 @@
 """The strategies under test, read in shards so that their number is not limited by memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.panel import Calendar, Floats, Sweep
 from nullsift.plan import Plan
-from nullsift.stats.measures import measured
+from nullsift.stats.arrays import Ints
+from nullsift.stats.measures import Measured, measured
+from nullsift.validation.looks import Looks
 
 CELLS_PER_SHARD = 1 << 23
 CELLS_KEPT = 1 << 26
@@ -17,9 +19,15 @@ class Universe:
     """Returns, their benchmark, the plan, and `trials`: the m strategies that were tried, stored or not.
 
     `load` gives the returns of a range of strategies, a row for each, and `turnover` one strategy's turnover
-    where it has any. `factors` is periods × factors. This is a plain class because Prefect walks through
-    every field of a dataclass that is passed to a task.
+    where it has any. `factors` is periods × factors, and `cash` each period's interest, if any is paid. A stored study
+    also has its `looks`, and the strategies that `held_up` in its holdout. Returns that played no part in choosing
+    the strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a dataclass
+    that is passed to a task.
     """
+
+    looks = Looks()
+    held_up: Collection[str] = ()
+    out_of_sample = False
 
     def __init__(
         self,
@@ -32,6 +40,7 @@ class Universe:
         study: str | None = None,
         *,
         factors: Floats | None = None,
+        cash: Floats | None = None,
         parameters: Mapping[str, Mapping[str, str | float]] | None = None,
         turnover: Callable[[int], Floats | None] = lambda _: None,
     ) -> None:
@@ -43,6 +52,8 @@ class Universe:
         self.trials = checked_trials(trials, len(names))
         self.study = study
         self.factors = factors
+        interest = plan.interest(calendar.periods_per_year)
+        self.cash = np.full(len(calendar), interest) if interest else cash
         self.parameters = parameters or {}
         self.turnover = turnover
         self._kept: dict[int, Floats] = {}
@@ -59,6 +70,7 @@ class Universe:
             plan,
             trials,
             factors=sweep.factors,
+            cash=sweep.cash,
             parameters=sweep.parameters,
             turnover=lambda column: None if sweep.turnover is None else sweep.turnover[:, column],
         )
@@ -72,23 +84,39 @@ class Universe:
     def shard_count(self) -> int:
         return -(-len(self.names) // self.shard_size)
 
+    def ranges(self) -> list[slice]:
+        count = len(self.names)
+        return [slice(start, min(start + self.shard_size, count)) for start in range(0, count, self.shard_size)]
+
     def shards(self) -> Iterator[tuple[slice, Floats]]:
-        """Each range of strategies with its excess series. Small universes are loaded only once."""
-        count, periods = len(self.names), len(self.calendar)
-        for start in range(0, count, self.shard_size):
-            rows = slice(start, min(start + self.shard_size, count))
-            series = self._kept[start] if start in self._kept else self.excess(rows)
-            if count * periods <= CELLS_KEPT:
-                self._kept[start] = series
-            yield rows, series
+        """Each range of strategies with its excess series."""
+        for rows in self.ranges():
+            yield rows, self._kept[rows.start] if rows.start in self._kept else self.excess(rows)
+
+    def read(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """The first pass: each range's returns and excess series. A small universe keeps the latter for `shards`."""
+        for rows in self.ranges():
+            returns = np.ascontiguousarray(self.load(rows))
+            series = self.measure(returns).series
+            if len(self.names) * len(self.calendar) <= CELLS_KEPT:
+                self._kept[rows.start] = series
+            yield rows, returns, series
+
+    def returns(self, rows: Ints) -> Floats:
+        """Of some ascending strategies, loading no more than a shard at once."""
+        parts = np.split(rows, np.flatnonzero(np.diff(rows // self.shard_size)) + 1)
+        return np.concatenate([self.load(slice(part[0], part[-1] + 1))[part - part[0]] for part in parts])
 
     def excess(self, rows: slice) -> Floats:
-        """How far each strategy is ahead by the plan's measure, a row for each. NaN where data is missing."""
+        return self.measure(self.load(rows)).series
+
+    def measure(self, returns: Floats) -> Measured:
+        """How far each row of returns is ahead by the plan's measure. NaN where data is missing."""
         factors = None if self.factors is None else self.factors.T
-        series = measured(self.load(rows), self.benchmark, self.plan.measure, factors)
+        found = measured(returns, self.benchmark, self.plan.measure, factors, self.cash)
         # NaN has many bit patterns, and the fingerprint must not see the difference.
-        np.copyto(series, np.nan, where=np.isnan(series))
-        return series
+        np.copyto(found.series, np.nan, where=np.isnan(found.series))
+        return found
 
 
 def checked_trials(trials: int | None, known: int) -> int:

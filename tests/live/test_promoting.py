@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
+from nullsift.validation.live.measure import fixed_weights
 
 from nullsift import InputError, Study, stats
-from nullsift.validation.live.measure import fixed_weights
 
 
 def test_the_claim_is_the_shrunken_estimate_with_or_without_a_run(study, validated, frame):

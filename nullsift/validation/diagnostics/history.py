@@ -6,7 +6,6 @@ from nullsift.panel import Calendar
 from nullsift.stats import kernel
 from nullsift.stats.arrays import Floats
 from nullsift.stats.folds import sharpe_ratio
-from nullsift.stats.measures import measured
 from nullsift.validation.diagnostics.outlook import Estimates
 from nullsift.validation.diagnostics.records import Costs, Path, SubPeriod
 from nullsift.validation.diagnostics.values import finite, listed, thinned
@@ -50,8 +49,7 @@ def costs(series: Floats, column: int, estimates: Estimates) -> Costs | None:
     traded = float(np.nanmean(turnover[life]))
     charged = universe.load(slice(column, column + 1)) - BASIS_POINT * np.nan_to_num(turnover, nan=traded)
     # Measured again, since under `sharpe` a cost is levered with the returns.
-    factors = None if universe.factors is None else universe.factors.T
-    after = measured(charged, universe.benchmark, universe.plan.measure, factors)[0]
+    after = universe.measure(charged).series[0]
     drag = np.nanmean(series - after) / BASIS_POINT
     if not drag > 0:
         return None

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from nullsift.panel import Calendar, Dates, Floats, Period, period_keys
-from nullsift.stats.evidence import claimed_range, e_values, periods_to_decide
+from nullsift.stats.evidence import claimed_range, e_values, has_lost, periods_to_decide
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.stats.status import NEVER, statuses
 from nullsift.validation.diagnostics.values import finite
@@ -36,8 +36,7 @@ class Book:
 
     def references(self, promotion: Promotion) -> Floats:
         rows = np.array([self.returns[series] for series in promotion.references])
-        if promotion.plan.against_zero:
-            rows[0] = 0
+        promotion.fill_constants(rows, self.calendar.periods_per_year)
         return rows
 
     def excess(self, promotion: Promotion) -> Floats:
@@ -52,6 +51,10 @@ def judge(book: Book, promoted: int, today: date) -> list[LiveStrategy]:
     history, claims = book.histories.T, np.array([each.claimed_mean for each in book.promotions])
     alpha = next(each.plan.alpha for each in book.promotions if not each.retired_at)
     proof = e_values(live, history, periods_per_year=yearly)
+    for j, each in enumerate(book.promotions):
+        # The benchmark's moves must not hide that a strategy has had no losses. One that was tested has had them.
+        if each.standing == "untested" and not each.plan.against_zero:
+            np.minimum(proof[:, j], 1, out=proof[:, j], where=~has_lost(book.own(each), np.empty(0)))
     decay = e_values(live, history, below=claims, periods_per_year=yearly)
     decided, band = statuses(proof, decay, alpha, promoted), claimed_range(live, history, claims)
     to_proof = periods_to_decide(live, history, claims, decided.bar, periods_per_year=yearly)
@@ -131,7 +134,7 @@ def snapshot_universe(book: Book, promoted: int) -> Universe | None:
     if observed.sum(axis=1).max() < MIN_PERIODS:
         return None
     kept = observed.any(axis=0)
-    return Universe(
+    universe = Universe(
         replace(book.calendar, dates=book.calendar.dates[kept]),
         [each.strategy for each in live],
         returns[:, kept].__getitem__,
@@ -139,8 +142,11 @@ def snapshot_universe(book: Book, promoted: int) -> Universe | None:
         replace(live[-1].plan, holdout_from=None, block_length=None),
         promoted,
         live[0].study,
-        factors=references[1:, kept].T if len(references) > 1 else None,
+        factors=references[1 : 1 + live[0].factors, kept].T if live[0].factors else None,
+        cash=references[-1, kept] if live[0].plan.earns_interest else None,
     )
+    universe.out_of_sample = True
+    return universe
 
 
 def _has_stopped(promotion: Promotion, dates: Dates, period: Period, today: date) -> bool:

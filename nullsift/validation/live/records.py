@@ -14,7 +14,7 @@ from nullsift.validation.findings import NOT_IN_JSON, SCHEMA, plain
 Status = Literal["watching", "proven", "decayed", "stale"]
 # In the order in which they need attention.
 STATUSES: tuple[Status, ...] = ("decayed", "stale", "proven", "watching")
-# A role (strategy, benchmark or factor) and a name.
+# A role (strategy, benchmark, factor or cash) and a name.
 Series = tuple[str, str]
 
 
@@ -47,10 +47,22 @@ class Promotion:
     reason: str | None = None
 
     @property
+    def factors(self) -> int:
+        return len(self.weights) - 2 - self.plan.earns_interest
+
+    @property
     def references(self) -> list[Series]:
-        """The benchmark, then any factors."""
-        factors = [("factor", f"{self.plan.factors} #{k + 1}") for k in range(len(self.weights) - 2)]
-        return [("benchmark", self.plan.benchmark), *factors]
+        """The benchmark, then any factors, then cash if it earns anything."""
+        factors = [("factor", f"{self.plan.factors} #{k + 1}") for k in range(self.factors)]
+        cash = [("cash", str(self.plan.cash))] if self.plan.earns_interest else []
+        return [("benchmark", self.plan.benchmark), *factors, *cash]
+
+    def fill_constants(self, references: Floats, periods_per_year: float) -> None:
+        """Fill in the rows that need no feeding: a benchmark of zero, and a rate of interest."""
+        if self.plan.against_zero:
+            references[0] = 0
+        if interest := self.plan.interest(periods_per_year):
+            references[-1] = interest
 
     @property
     def series(self) -> list[Series]:

@@ -1,0 +1,119 @@
+"""Whether a search learnt from its own results, and what each trial pays for that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nullsift.plan import SearchKind
+from nullsift.stats.adaptation import follows_winners, is_ordered
+from nullsift.stats.arrays import Floats, Ints, Mask
+from nullsift.stats.combinations import combinations, in_family, paid_score
+from nullsift.validation.universe import CELLS_PER_SHARD, Universe
+
+# The trials that are compared with each other, at most. Blends are made of winners, and sometimes short the losers.
+MOST_COMPARED, SHARE_OF_LOSERS = 1000, 0.25
+# A short adaptive search may sit among other sweeps, so the order is also read in these stretches round the best trial.
+STRETCHES = (50, 200, 800)
+
+
+@dataclass(frozen=True)
+class Search:
+    """`kind` is the plan's word or, without one, what the `order` of the trials shows.
+
+    `built` counts the trials that pay as combinations of others.
+    """
+
+    kind: SearchKind
+    order: SearchKind
+    built: int
+
+
+@dataclass(frozen=True)
+class Charges:
+    """For each tested strategy: the highest normal score that it may claim, how far that is below its own, and the
+    terms that it pays for.
+    """
+
+    search: Search
+    ceiling: Floats
+    price: Floats
+    terms: Ints
+
+
+class Sample:
+    """The returns that are kept from one pass: the strongest and weakest trials, and some spread evenly over all."""
+
+    def __init__(self, universe: Universe) -> None:
+        periods = len(universe.calendar)
+        self.room = min(max(CELLS_PER_SHARD // periods, 32), MOST_COMPARED)
+        self.stride = -(-len(universe.names) // self.room)
+        self.extremes: list[tuple[float, int, Floats]] = []
+        self.spread: dict[int, Floats] = {}
+
+    def offer(self, first: int, returns: Floats, t: Floats) -> None:
+        """A shard that starts at the universe's row `first`. `t` is NaN for a trial that can't be tested."""
+        tested = np.flatnonzero(~np.isnan(t))
+        self.spread |= {first + j: returns[j].copy() for j in tested[(first + tested) % self.stride == 0].tolist()}
+        offered = [*self.extremes, *((float(t[j]), first + j, returns[j]) for j in tested.tolist())]
+        offered.sort(key=lambda each: each[0])
+        losers = int(SHARE_OF_LOSERS * self.room)
+        del offered[losers : max(len(offered) - self.room + losers, losers)]
+        # A view would keep its whole shard alive.
+        self.extremes = [(score, row, values.copy() if row >= first else values) for score, row, values in offered]
+
+
+def charges(universe: Universe, sample: Sample, rows: Ints, t: Floats, scores: Floats) -> Charges:
+    """`rows` are the tested strategies, with their textbook t and the normal scores of their robust test."""
+    ceiling, terms = np.full(len(rows), np.inf), np.zeros(len(rows), np.int64)
+    if universe.out_of_sample:
+        return Charges(Search("fixed", "fixed", 0), ceiling, np.zeros(len(rows)), terms)
+    order: SearchKind = "adaptive" if len(rows) and _is_adaptive(universe, sample, rows, t) else "fixed"
+    if len(rows) > 1:
+        compared = {int(np.searchsorted(rows, row)): values for _, row, values in sample.extremes}
+        places = np.array(sorted(compared, key=lambda j: (scores[j], universe.names[int(rows[j])])))
+        returns = np.array([compared[j] for j in places])
+        for periods in _views(returns):
+            view = np.where(periods, returns, np.nan)
+            found = combinations(view, universe.benchmark, scores[places], universe.trials, len(rows))
+            pays = found.ceiling < ceiling[places]
+            ceiling[places[pays]], terms[places[pays]] = found.ceiling[pays], found.terms[pays]
+            # A family is what an adaptive search leaves when its order is lost.
+            if len(found.family) and universe.plan.search is None and order == "fixed":
+                _charge_family(universe, found.family, rows, scores, ceiling, terms)
+    search = Search(universe.plan.search or order, order, int(np.count_nonzero(terms)))
+    return Charges(search, ceiling, np.maximum(scores - ceiling, 0), terms)
+
+
+def _views(returns: Floats) -> list[Mask]:
+    """All periods and, since a blend of ragged histories has fixed weights only while all its parts live, the fuller
+    half of the strongest trial's.
+    """
+    alive = np.count_nonzero(~np.isnan(returns), axis=0) * ~np.isnan(returns[-1])
+    full = alive >= np.median(alive[alive > 0])
+    return [np.ones(len(full), bool), *([] if full.all() else [full])]
+
+
+def _is_adaptive(universe: Universe, sample: Sample, rows: Ints, t: Floats) -> bool:
+    spread = np.searchsorted(rows, list(sample.spread))
+    if is_ordered(t[spread]) and follows_winners(np.array([*sample.spread.values()]), universe.benchmark, t[spread]):
+        return True
+    for length in (each for each in STRETCHES if each < len(rows) and each <= sample.room):
+        # A search goes on a little after its best trial.
+        stop = min(max(int(t.argmax()) + length // 4, length), len(rows))
+        near = slice(stop - length, stop)
+        if is_ordered(t[near]) and follows_winners(universe.returns(rows[near]), universe.benchmark, t[near]):
+            return True
+    return False
+
+
+def _charge_family(
+    universe: Universe, family: Floats, rows: Ints, scores: Floats, ceiling: Floats, terms: Ints
+) -> None:
+    """Every trial in the family's space pays for all of that space."""
+    inside = np.concatenate(
+        [in_family(universe.load(shard), universe.benchmark, family) for shard in universe.ranges()]
+    )
+    among = universe.trials - int(inside.sum()) + len(family)
+    for j in np.flatnonzero(inside[rows] & (scores > 0)):
+        if (paid := paid_score(scores[j], len(family), among)) < ceiling[j]:
+            ceiling[j], terms[j] = paid, len(family)

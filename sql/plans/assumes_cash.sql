@@ -1,0 +1,1 @@
+SELECT count(*) > 0 FROM assumed_cash WHERE study = $study

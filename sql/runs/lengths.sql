@@ -1,0 +1,1 @@
+SELECT DISTINCT (result ->> 'periods')::BIGINT FROM run WHERE study = $study
