@@ -3,8 +3,11 @@
 Prints Markdown tables. Every cell has its own seed, so a part gives the same figures as the whole.
 """
 
-import argparse
 import os
+
+os.environ.update(dict.fromkeys(("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))
+
+import argparse
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -17,8 +20,16 @@ from nullsift.plan import Plan
 from nullsift.validation.simulation import TIERS, passes, simulated
 
 STRATEGIES, EDGES = 200, 20
+# The true t of the one edge that the verdict should find.
+PLAIN_EDGE = 6.0
+# The worlds have deviations near 1, and returns of that size would compound to ruin.
+UNIT = 0.01
 # With (B + 1)·alpha a whole number, a small B changes a bootstrap test's power but not its level.
 NULL_REPLICATIONS, POWER_REPLICATIONS = 199, 999
+COLUMNS = (
+    "world", "plain t", "arch", "BH", "Holm", "Romano-Wolf", "SPA", "supported",
+    "power: t / Holm / Romano-Wolf", "power: verdict",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -51,8 +62,8 @@ class Cell:
         return x + beta * market[:, None] + sharpe * (risk - beta), spread, market
 
     def passes(self, x, market, run, replications):
-        plan = Plan("market", measure=self.measure, replications=replications, seed=run)
-        return passes(simulated(x.T, plan, benchmark=market))
+        plan = Plan("market", measure=self.measure, cash="zero", replications=replications, seed=run)
+        return passes(simulated(UNIT * x.T, plan, benchmark=UNIT * market))
 
 
 def _variance(world):
@@ -88,6 +99,14 @@ def power(cell, runs):
     return found / runs
 
 
+def verdict_power(cell, runs):
+    """How often one plain edge among the worthless is the champion, and supported."""
+    found = 0
+    for run, x, long_run, market in cell.draws(runs):
+        found += 0 in cell.passes(plant(x, long_run, 1, PLAIN_EDGE), market, run, NULL_REPLICATIONS).supported
+    return found / runs
+
+
 def arch_false_alarms(cell, runs):
     """arch takes no gaps, so they are given to it as zero returns."""
     from arch.bootstrap import SPA
@@ -106,7 +125,7 @@ def shared_edge(periods, runs):
     random, found = np.random.default_rng(periods), np.zeros(2)
     for run in range(runs):
         x = plant(*correlated(random, periods, 300), columns=300, t=2.5)
-        outcome = passes(simulated(x.T, Plan("zero", replications=NULL_REPLICATIONS, seed=run)))
+        outcome = passes(simulated(UNIT * x.T, Plan("zero", replications=NULL_REPLICATIONS, seed=run)))
         found += len(outcome.confirmed) > 0, len(outcome.spa) > 0
     return found / runs
 
@@ -121,6 +140,7 @@ def row(cell, arch_runs):
         " / ".join(
             f"{share:.2f}" for share in power(cell, max(cell.runs // (4 if cell.world == "gaussian" else 25), 1))
         ),
+        f"{verdict_power(cell, max(cell.runs // 10, 1)):.2f}",
     ]
     name = cell.world.replace("_", " ") + ("" if cell.measure == "excess" else f", {cell.measure}")
     return f"| {name} | {' | '.join(cells)} |"
@@ -141,10 +161,7 @@ def main():
             kinds += [(name, measure) for measure in ("sharpe", "alpha") for name in measured]
             cells = [Cell(name, periods, options.runs, measure, options.strategies) for name, measure in kinds]
             print(f"\n### {periods} periods\n")
-            print(
-                "| world | plain t | arch | BH | Holm | Romano-Wolf | SPA | supported | power: t / Holm / Romano-Wolf |"
-            )
-            print("| --- " * 9 + "|")
+            print(f"| {' | '.join(COLUMNS)} |\n{'| --- ' * len(COLUMNS)}|")
             for line in pool.map(row, cells, [options.arch_runs] * len(cells)):
                 print(line, flush=True)
             holm, spa = shared_edge(periods, options.runs // 10)

@@ -57,13 +57,18 @@ class Fit:
     unexplained: float
 
 
-def combinations(returns: Floats, benchmark: Floats, scores: Floats, trials: int, stored: int) -> Combinations:
-    """Examine some of the `stored` trials: a row of returns for each, in ascending order of their normal scores."""
+def combinations(
+    returns: Floats, benchmark: Floats, scores: Floats, plain: Floats, trials: int, stored: int
+) -> Combinations:
+    """Examine some of the `stored` trials: a row of returns for each, in ascending order of their `scores`.
+
+    Those are the normal scores of the robust test, and `plain` those of the textbook one.
+    """
     seen = directions(returns, benchmark)
     gram, order = seen.unit @ seen.unit.T, np.arange(len(scores))
     exact = _exact_fits(gram, order, seen)
     # A portfolio that is weaker than its best part would make that part look built.
-    if portfolios := {found for j, fit in exact.items() if (found := _portfolio_of(j, fit, seen)) is not None}:
+    if portfolios := _portfolios(gram, exact, seen):
         order = order[np.argsort(np.isin(order, list(portfolios)), kind="stable")]
         exact = _exact_fits(gram, order, seen)
 
@@ -86,22 +91,26 @@ def combinations(returns: Floats, benchmark: Floats, scores: Floats, trials: int
     among, terms = trials - len(exact.keys() | blends.keys()), np.zeros(len(scores), np.int64)
     for j, fit in blends.items():
         weighed = _weights_bound(scores[j], fit, seen)
-        ceiling[j] = max(ceiling[j], paid_score(scores[j], len(fit.parts), among, counted, weighed))
+        rate = _exchange_rate(j, fit, scores, plain)
+        ceiling[j] = max(ceiling[j], paid_score(scores[j], len(fit.parts), among, counted, weighed, rate))
         terms[j] = len(fit.parts)
     # The last digits of a score that paid nothing may have changed.
     pays = ceiling < scores - 1e-6
     return Combinations(np.where(pays, ceiling, np.inf), terms * pays, _family(returns, gram, exact, seen))
 
 
-def paid_score(score: float, terms: int, among: int, counted: float = 1, weighed: float | None = None) -> float:
+def paid_score(
+    score: float, terms: int, among: int, counted: float = 1, weighed: float | None = None, rate: float = 1
+) -> float:
     """The normal score of p = min(C(among, terms)/counted · P(χ²(terms) > score²), P(χ²(among) > score²)).
 
     The first is a union bound over the sets of parts, and the second Scheffé's bound over all weights. `weighed`
-    replaces the logarithm of P(χ²(terms) > score²), where the weights were less free.
+    replaces the logarithm of P(χ²(terms) > score²), where the weights were less free, and `rate` multiplies
+    the logarithm of the number of sets.
     """
     among = max(among, terms)
     sets = math.fsum(np.log(among - np.arange(terms, dtype=np.float64))) - float(gammaln(terms + 1))
-    chosen = max(sets - math.log(counted), 0) + (_log_chi_square(score, terms) if weighed is None else weighed)
+    chosen = rate * max(sets - math.log(counted), 0) + (_log_chi_square(score, terms) if weighed is None else weighed)
     paid = -float(ndtri_exp(min(chosen, _log_chi_square(score, among), 0)))
     # Trials with nothing left keep their order.
     return min(max(paid, score / 100), score)
@@ -116,6 +125,17 @@ def _log_chi_square(score: float, freedom: int) -> float:
     return math.log(max(float(chdtrc(freedom, score**2)), 1e-300))
 
 
+def _exchange_rate(j: int, fit: Fit, scores: Floats, plain: Floats) -> float:
+    """What the choice of parts is worth in the blend's own score, squared.
+
+    The robust test takes a share off each score. The parts were chosen at their share, which is smaller than the
+    blend's where that lies far out in a tail, and larger where they may have dodged their crashes.
+    """
+    gains = np.maximum(fit.weights, 0) * (plain[fit.parts] > 0)
+    theirs = gains @ np.maximum(scores[fit.parts], 0)
+    return float((scores[j] / plain[j] * (gains @ plain[fit.parts]) / theirs) ** 2) if theirs > 0 else 1.0
+
+
 def _weights_bound(score: float, fit: Fit, seen: Directions) -> float:
     """The log chance that luck gives these parts this score, under the kind of weights that they have."""
     if not (np.sign(fit.weights) == np.sign(fit.weights[0])).all():
@@ -124,6 +144,18 @@ def _weights_bound(score: float, fit: Fit, seen: Directions) -> float:
     if any(np.ptp(each) <= ALIKE * abs(each[0]) for each in (fit.weights, fit.weights / seen.size[fit.parts])):
         return float(log_ndtr(-score))
     return _log_chi_square(score, len(fit.parts)) - len(fit.parts) * math.log(2)
+
+
+def _portfolios(gram: Floats, exact: dict[int, Fit], seen: Directions) -> set[int]:
+    """The trials that are unlevered portfolios: as a relation shows, or of a few others that they don't resemble."""
+    found = {part for j, fit in exact.items() if (part := _portfolio_of(j, fit, seen)) is not None}
+    for j in exact.keys() | {part for fit in exact.values() for part in fit.parts.tolist()}:
+        parts, unexplained = _select(gram, j, np.flatnonzero(gram[j] < NEAR_COPY), NEIGHBOURS, np.inf)
+        if unexplained <= EXACT:
+            money = np.linalg.solve(gram[np.ix_(parts, parts)], gram[j, parts]) * seen.size[j] / seen.size[parts]
+            if money.min() > -ALIKE and np.abs(money).sum() <= 1 + ALIKE:
+                found.add(j)
+    return found
 
 
 def _portfolio_of(j: int, fit: Fit, seen: Directions) -> int | None:

@@ -27,7 +27,7 @@ AR_WITH_SLOW_PART = (-0.5, -0.25, -0.1, 0, 0.15, 0.3, 0.5, 0.7, 0.85)
 SLOW_HEIGHTS = (1.4, 2, 3, 5)
 # Most liquid strategies' returns are white, and few means wander. A large universe soon overrules both weights.
 PRIOR_OF_WHITE_NOISE = 0.5
-PRIOR_OF_SLOW_PART = 0.02
+PRIOR_OF_SLOW_PART = 0.04
 # A few short histories can't show the slowest wandering, so it starts with this share of their prior, at this height,
 # and with half as much at FEW_STRATEGIES. These keep Holm and SPA at their level for 1 to 30 strategies of 120 periods
 # whose long-run variance is doubled. A long history rules that shape out by itself, and so pays little.
@@ -61,7 +61,7 @@ class Catalogue:
     suspected: Floats
 
     def prior(self, strategies: int) -> Floats:
-        extra = EXTRA_PRIOR_WHEN_FEW / (1 + (strategies / FEW_STRATEGIES) ** 2)
+        extra = EXTRA_PRIOR_WHEN_FEW / (1 + (strategies / FEW_STRATEGIES) ** 3)
         return (1 - extra) * self.usual + extra * self.suspected
 
     def unseen_by_blocks(self, block_length: float) -> Floats:

@@ -13,9 +13,9 @@ from nullsift.stats.sums import centre
 # With fewer blocks than this, or fewer losses, a block estimate of variance is so noisy that one thin strategy would
 # set the bootstrap maximum for all. It is then mixed, in proportion, with an estimate that needs no blocks.
 TRUSTED_BLOCKS = 20
-# A few great moves can rule a block estimate however many blocks there are, so fat tails give the marginal test up
-# to this much say. It is what keeps SPA at its level on resamples of real long-short factors.
-SAY_IN_FAT_TAILS = 0.4
+# A few great moves can rule a block estimate however many blocks there are, so fat tails raise it by up to this
+# share. It is what keeps SPA at its level on resamples of real long-short factors.
+FAT_TAIL_MARGIN = 0.12
 # The first-order loss to the estimated mean stops being a small correction here.
 MOST_LOST_TO_MEAN = 0.5
 
@@ -37,8 +37,8 @@ def studentise(
     """√n·mean/ω for `series[rows]`, given their profile and their robust test.
 
     ω² is Politis and Romano's long-run variance, raised for the mean having been estimated and for the
-    dependence that outlasts the blocks. Where blocks are few or tails fat, it is raised part of the way to the
-    variance that the robust test implies.
+    dependence that outlasts the blocks. Where blocks are few, it is raised part of the way to the
+    variance that the robust test implies, and where tails are fat, by a margin at least.
     """
     ratio = np.maximum(_long_run_variance(series, rows, block_length) / tested.deviation**2, 1e-6)
     blocks = np.minimum(tested.spells + tested.moves / block_length, tested.periods / block_length)
@@ -46,8 +46,9 @@ def studentise(
     by_blocks = ratio * inflation**2 / (1 - _lost_to_mean(block_length, inflation, tested.periods))
     # The variance ratio at which a normal tail would give the robust p.
     by_test = np.maximum(np.where(tested.mean > 0, tested.plain_t / np.maximum(normal_score(p), 1e-3), 1) ** 2, 1)
-    say = np.maximum(1 - trust, SAY_IN_FAT_TAILS * (1 - 3 / tested.kurtosis))
-    return Studentised(tested.plain_t / np.sqrt(by_blocks + say * np.maximum(by_test - by_blocks, 0)), ratio, trust)
+    margin = FAT_TAIL_MARGIN * np.maximum(1 - 3 / tested.kurtosis, 0) * by_blocks
+    variance = by_blocks + np.maximum((1 - trust) * (by_test - by_blocks), margin)
+    return Studentised(tested.plain_t / np.sqrt(variance), ratio, trust)
 
 
 def _lost_to_mean(block_length: float, inflation: Floats, periods: Ints) -> Floats:

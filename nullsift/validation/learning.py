@@ -6,8 +6,10 @@ import numpy as np
 
 from nullsift.plan import SearchKind
 from nullsift.stats.adaptation import follows_winners, is_ordered
-from nullsift.stats.arrays import Floats, Ints, Mask
+from nullsift.stats.arrays import Floats, Ints, Mask, take
 from nullsift.stats.combinations import combinations, in_family, paid_score
+from nullsift.stats.marginal import normal_score, plain_p
+from nullsift.stats.profile import Profile
 from nullsift.validation.universe import CELLS_PER_SHARD, Universe
 
 # The trials that are compared with each other, at most. Blends are made of winners, and sometimes short the losers.
@@ -62,8 +64,9 @@ class Sample:
         self.extremes = [(score, row, values.copy() if row >= first else values) for score, row, values in offered]
 
 
-def charges(universe: Universe, sample: Sample, rows: Ints, t: Floats, scores: Floats) -> Charges:
-    """`rows` are the tested strategies, with their textbook t and the normal scores of their robust test."""
+def charges(universe: Universe, sample: Sample, rows: Ints, tested: Profile, p: Floats) -> Charges:
+    """`rows` are the tested strategies, with their profile and the p-values of their robust test."""
+    t, scores = tested.plain_t, normal_score(p)
     ceiling, terms = np.full(len(rows), np.inf), np.zeros(len(rows), np.int64)
     if universe.out_of_sample:
         return Charges(Search("fixed", "fixed", 0), ceiling, np.zeros(len(rows)), terms)
@@ -72,9 +75,10 @@ def charges(universe: Universe, sample: Sample, rows: Ints, t: Floats, scores: F
         compared = {int(np.searchsorted(rows, row)): values for _, row, values in sample.extremes}
         places = np.array(sorted(compared, key=lambda j: (scores[j], universe.names[int(rows[j])])))
         returns = np.array([compared[j] for j in places])
+        plain = normal_score(plain_p(take(tested, places)))
         for periods in _views(returns):
             view = np.where(periods, returns, np.nan)
-            found = combinations(view, universe.benchmark, scores[places], universe.trials, len(rows))
+            found = combinations(view, universe.benchmark, scores[places], plain, universe.trials, len(rows))
             pays = found.ceiling < ceiling[places]
             ceiling[places[pays]], terms[places[pays]] = found.ceiling[pays], found.terms[pays]
             # A family is what an adaptive search leaves when its order is lost.

@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from nullsift.stats.arrays import Floats, Ints, stack, take
 from nullsift.stats.bootstrap import Setting
-from nullsift.stats.marginal import Marginals, normal_score, plain_p, robust_test
+from nullsift.stats.marginal import Marginals, plain_p, robust_test
 from nullsift.stats.measures import is_cash
 from nullsift.stats.profile import Profile, activity, profile
 from nullsift.stats.superiority import choose_block_length, longest_block
@@ -59,7 +59,7 @@ def survey(universe: Universe) -> Survey:
     tested = take(everyone, rows)
     settings = _settings(universe, tested)
     robust = robust_test(tested, len(universe.calendar), tuple(s.block_length for s in settings))
-    charged = charges(universe, sample, rows, tested.plain_t, normal_score(robust.p))
+    charged = charges(universe, sample, rows, tested, robust.p)
     least = ndtr(-charged.ceiling)
     robust = replace(robust, p=np.maximum(robust.p, least))
     p = np.maximum(plain_p(tested), least) if universe.plan.marginal_test == "t" else robust.p
