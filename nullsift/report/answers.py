@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from nullsift.figures import at_floor, counted, figure
 from nullsift.report.notices import champion_in_holdout, faded, looks_filtered, too_good
 from nullsift.report.wording import EDGES, duration
-from nullsift.stats.profile import MIN_PERIODS
 from nullsift.validation.diagnostics.records import Diagnostics, Power
 from nullsift.validation.findings import DSR_LEVEL, Champion, Findings
-from nullsift.validation.reasons import spa_statement
+from nullsift.validation.reasons import NEEDED, objected, spa_statement
 
 YEARS_WORTH_WAITING = 10
 OFTEN = 0.2
@@ -38,8 +37,8 @@ def next_step(findings: Findings) -> Answer:
     if champion is None or findings.diagnostics is None:
         return Answer(
             "Check the data, or gather more",
-            f"A test needs {MIN_PERIODS} periods that differ from the benchmark, and not by a fixed amount. "
-            "The table of strategies says what each one lacks.",
+            f"A test needs {NEEDED}. The table of strategies says what each one lacks. A history without losses "
+            "has yet to meet them, or leaves out its open positions.",
         )
     opened, sealed = champion_in_holdout(findings), holdout is not None and holdout.opened_at is None
     if opened and opened.status != "confirmed":
@@ -52,7 +51,9 @@ def next_step(findings: Findings) -> Answer:
             "Audit the backtest first",
             "A ratio this high more often comes from look-ahead, stale prices or missing costs than from an edge.",
         )
-    if findings.verdict != "not_supported" and looks_filtered(findings):
+    if findings.objections:
+        return _meet(findings, champion, sealed)
+    if looks_filtered(findings):
         return Answer(
             "Count the whole search",
             "Nearly every strategy here wins. If losers were dropped, run again with --trials set to all that was "
@@ -73,6 +74,34 @@ def next_step(findings: Findings) -> Answer:
         )
     wait = _wait(findings, findings.diagnostics.power)
     return Answer(wait.short, f"{wait.text} Keep the holdout sealed.") if sealed else wait
+
+
+def _meet(findings: Findings, champion: Champion, sealed: bool) -> Answer:
+    """What answers the weightiest objection. More of the same history would not."""
+    if "leverage" in findings.objections:
+        return Answer(
+            "Test it at equal risk",
+            "The benchmark itself can be levered. To see whether there is skill as well, test with --measure alpha "
+            "and --cash" + (", by --amend." if findings.study else "."),
+        )
+    if "compounding" in findings.objections:
+        return Answer(
+            "Don't trade it at this size",
+            "Holding the benchmark ended with more. Less risk may compound better, but that is a new trial.",
+        )
+    if sealed:
+        return Answer(
+            "Open the holdout",
+            "If the search never saw the sealed periods, they can confirm its champion. They open once, so name all "
+            "you would trade, and then validate again.",
+            _command("holdout", champion, findings),
+        )
+    return Answer(
+        "Confirm it on unseen returns",
+        "Run the search again on earlier dates alone, record each trial's whole history in a new study with "
+        "--holdout-from, and open that holdout."
+        + ("" if findings.plan.search else " If no trial was chosen in the light of others, give --search fixed."),
+    )
 
 
 def yearly(findings: Findings, champion: Champion, ratio: float | None) -> float | None:
@@ -98,6 +127,8 @@ def _sureness(findings: Findings, champion: Champion) -> Answer:
     text = f"With no edge at all, {odds} would give a result this strong ({spa_statement(champion, plan)}). "
     if findings.verdict == "not_supported":
         text += f"A pass needs {figure(plan.alpha, 'level')} or less."
+    elif findings.objections:
+        text += objected(findings.objections[0], champion, plan)
     elif champion.dsr < DSR_LEVEL:
         text += (
             f"But a second test, the deflated Sharpe ratio, gives {figure(champion.dsr, 'probability', DSR_LEVEL)} "
@@ -109,7 +140,7 @@ def _sureness(findings: Findings, champion: Champion) -> Answer:
         text += f"The verdict stands for up to {counted(falls[0] - 1, 'trial', 'trials')}."
     short = {
         "supported": "Luck rarely does this well",
-        "fragile": "The checks disagree",
+        "fragile": "Not sure that it is skill" if findings.objections else "The checks disagree",
         "not_supported": f"Luck {'often does' if p > OFTEN else 'can do'} this well",
     }
     return Answer(short[findings.verdict], text.strip())
@@ -135,6 +166,12 @@ def _expectation(findings: Findings, champion: Champion, diagnostics: Diagnostic
             "Plan on no edge",
             f"{text}The smallest edge that this history could reliably detect is an information ratio of "
             f"{figure(detectable, 'ratio')} ({a_year(detectable)} a year). A smaller one may exist.",
+        )
+    if "adaptive" in findings.objections:
+        return Answer(
+            "Plan on no edge yet",
+            f"An adaptive search fits luck, so the backtest's {edge} of {backtest} a year is no forecast, and nor is "
+            "any estimate made from the same returns.",
         )
     floor = (
         f"With {figure(1 - findings.plan.alpha, 'level')} confidence, its true edge was at least "

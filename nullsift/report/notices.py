@@ -12,7 +12,6 @@ from nullsift.validation.ledger import Ledger, Opened
 
 IMPLAUSIBLE_RATIO = 3
 MOSTLY_WINNERS, ENOUGH_TO_TELL = 0.9, 10
-WIDE_GAP = 0.1
 STANDARD_ERRORS = 2
 
 
@@ -39,6 +38,9 @@ def too_good(findings: Findings) -> bool:
 
 
 def looks_filtered(findings: Findings) -> bool:
+    """Only a pass can owe anything to dropped losers, and an adaptive search makes winners by itself."""
+    if findings.verdict == "not_supported" or findings.search.kind == "adaptive":
+        return False
     return findings.trials >= ENOUGH_TO_TELL and _winners(findings) >= MOSTLY_WINNERS * findings.trials
 
 
@@ -88,6 +90,13 @@ def _of_ledger(findings: Findings, ledger: Ledger) -> Iterator[Notice]:
                 f"{amended} A plan chosen after seeing results is one more search, which no test here pays for.",
                 "ledger",
             )
+    if ledger.cash_assumed:
+        yield Notice(
+            "This study is tested as --cash zero",
+            "It was stored before plans said what cash earns. If its returns include interest, some of that passes "
+            'for skill: give the interest with --cash and --amend "reason".',
+            "methods",
+        )
     if retracted := sum(bool(sweep.retracted) for sweep in ledger.sweeps):
         yield Notice(
             f"{counted(retracted, 'sweep was', 'sweeps were')} retracted",
@@ -137,7 +146,13 @@ def _of_data(findings: Findings, champion: Champion) -> Iterator[Notice]:
 
 def _of_tests(findings: Findings, champion: Champion) -> Iterator[Notice]:
     plan, confirmed = findings.plan, findings.counts.confirmed
-    if (champion.p_spa <= plan.alpha) != bool(confirmed):
+    if findings.search.kind == "fixed" and findings.search.order == "adaptive":
+        yield Notice(
+            "The trials look adaptive, though the plan says fixed",
+            "They get better, and follow earlier winners. If an optimiser chose them, no test here pays for that.",
+            "methods",
+        )
+    if findings.search.kind == "fixed" and (champion.p_spa <= plan.alpha) != bool(confirmed):
         yield Notice(
             "The one-by-one test (Holm) and the whole-search test (SPA) disagree",
             f"Holm confirms {figure(confirmed, 'count')}, but SPA fails. Holm relies on a formula for each "
@@ -147,16 +162,14 @@ def _of_tests(findings: Findings, champion: Champion) -> Iterator[Notice]:
             "sees how they move together, so this is usual among correlated variants. The verdict follows SPA.",
             "discovery-curve",
         )
-    lower, upper = champion.p_spa_lower, champion.p_spa_upper
-    if upper - lower > WIDE_GAP or lower <= plan.alpha < upper:
-        ends = " to ".join(simulated_p(p, plan.replications, plan.alpha) for p in (lower, upper))
+    if champion.p_spa <= plan.alpha < champion.p_spa_upper:
         yield Notice(
-            "Deep losers widen the range of the p-value",
-            f"SPA's lower and upper p-values run from {ends}. A wide gap means that many strategies lose heavily. "
-            "The verdict uses the consistent p-value, which sets only the clear losers aside.",
+            "Deep losers were set aside",
+            "SPA passes because strategies that clearly lose are not counted as rivals, as its consistent p-value "
+            f"provides. With them it would be {simulated_p(champion.p_spa_upper, plan.replications, plan.alpha)}.",
             "luck",
         )
-    rows = findings.block_sensitivity
+    rows = [row for row in findings.block_sensitivity if row.in_force or champion.p_spa <= plan.alpha]
     if close := [row for row in rows if abs(row.p_spa - plan.alpha) <= STANDARD_ERRORS * row.p_spa_error]:
         yield Notice(
             "A p-value is within simulation error of the level",

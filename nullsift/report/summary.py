@@ -23,8 +23,10 @@ def summary(findings: Findings) -> str:
             f" t {figure(champion.t, 'ratio')},"
             f" SPA p {simulated_p(champion.p_spa, findings.plan.replications, findings.plan.alpha)},"
             f" DSR {figure(champion.dsr, 'probability', DSR_LEVEL)}",
+            f"           {wording.exposure(champion, findings)}",
         ]
-    lines += [f"Benchmark  {findings.plan.benchmark}", f"History    {wording.history(findings)}"]
+    cash = f", cash {findings.plan.cash}" if findings.plan.cash else ""
+    lines += [f"Benchmark  {findings.plan.benchmark}{cash}", f"History    {wording.history(findings)}"]
     lines.append(f"Next       {next_step(findings).short}")
     return "\n".join(map(printable, lines))
 

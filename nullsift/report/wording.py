@@ -4,7 +4,7 @@ import math
 
 from nullsift.figures import counted, figure
 from nullsift.plan import Measure
-from nullsift.validation.findings import Findings, Verdict
+from nullsift.validation.findings import Champion, Findings, Verdict
 from nullsift.validation.reasons import HURDLES
 
 VERDICTS: dict[Verdict, str] = {
@@ -37,6 +37,15 @@ def headline(findings: Findings) -> str:
     if findings.champion.mean_excess <= 0:
         return f"No strategy beat {hurdle}." if searched else f"The strategy did not beat {hurdle}."
     return f"{subject} cannot be told apart from luck."
+
+
+def exposure(champion: Champion, findings: Findings) -> str:
+    """The champion's beta and compounded growth: beta 1.30; 1 grew to 6.10, against 4.20 in the benchmark."""
+    text, plan = f"1 compounded to {figure(champion.growth, 'growth')}", findings.plan
+    if plan.earns_interest or not plan.against_zero:
+        rival = "cash" if plan.against_zero else "the benchmark"
+        text += f", against {figure(champion.benchmark_growth, 'growth')} in {rival}"
+    return text if champion.beta is None else f"beta {figure(champion.beta, 'ratio')}; {text}"
 
 
 def strategies(count: int) -> str:

@@ -2,7 +2,9 @@
 
 Throughout, x is periods × strategies, and NaN means no observation.
 
-- Each strategy alone: `measures` makes its series, `profile` describes it, and `marginal` tests it, with `dependence`.
+- Each strategy alone: `measures` makes its series, `profile` describes it, and `marginal` tests it, with `dependence`
+  and `crashes`.
+- Searches that learn: `combinations` and `adaptation`, both on `directions`.
 - Many p-values: `corrections` and `discoveries`.
 - The best of a search: `superiority` (SPA), from `studentised` statistics and the `bootstrap`, whose inner loops are in
   `kernel`. `blocks` draws the resamples, and `block_length` sizes them.

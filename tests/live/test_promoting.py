@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
-from nullsift.validation.live.measure import fixed_weights
 
 from nullsift import InputError, Study, stats
+from nullsift.stats.measures import measured
 
 
 def test_the_claim_is_the_shrunken_estimate_with_or_without_a_run(study, validated, frame):
@@ -98,15 +98,17 @@ def test_a_strategy_that_could_not_be_tested_may_go_live(frame, later, night):
 
 @pytest.mark.parametrize("measure", ["excess", "sharpe", "alpha"])
 @pytest.mark.parametrize("market", ["risky", "zero"])
-def test_the_fixed_weights_give_the_measure_on_the_history(measure, market):
+@pytest.mark.parametrize("interest", [0, 0.0002])
+def test_the_fixed_weights_give_the_measure_on_the_history(measure, market, interest):
     random = np.random.default_rng(0)
     benchmark, factor, noise = random.normal(0.001, 0.01, (3, 500))
     benchmark *= market == "risky"
-    returns = 0.6 * benchmark + 0.3 * factor + 2 * noise
+    returns, cash = 0.6 * benchmark + 0.3 * factor + 2 * noise, np.linspace(0, interest, 500)
     factors = factor[None] if measure == "alpha" else np.empty((0, 500))
-    fixed = fixed_weights(returns, benchmark, factors, measure) @ np.vstack([returns, benchmark, factors])
-    tested = stats.influence_series(returns, benchmark, measure, factors.T if len(factors) else None)
+    weights = measured(returns[None], benchmark, measure, factors, cash).weights[0]
+    fixed = weights @ np.vstack([returns, benchmark, factors, cash])
+    tested = stats.influence_series(returns, benchmark, measure, factors.T if len(factors) else None, cash)
     assert fixed.mean() == pytest.approx(tested.mean())
     if (measure, market) == ("alpha", "risky"):
-        fit = sm.OLS(returns - benchmark, sm.add_constant(np.c_[benchmark, factor])).fit()
+        fit = sm.OLS(returns - cash, sm.add_constant(np.c_[benchmark - cash, factor])).fit()
         assert fixed == pytest.approx(fit.params[0] + fit.resid)

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from nullsift.stats import kernel
 from nullsift.stats.arrays import Floats
@@ -13,6 +13,7 @@ from nullsift.validation.champion import Contest
 from nullsift.validation.diagnostics.records import Luckiest, Outlook, Power
 from nullsift.validation.diagnostics.values import finite, histogram
 from nullsift.validation.findings import DSR_LEVEL, POWER, Champion
+from nullsift.validation.looks import Looks
 from nullsift.validation.resampling import Resampled
 from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
@@ -64,30 +65,41 @@ def outlook(estimates: Estimates, champion: Champion, p_holm: float) -> Outlook:
     )
 
 
-def power(estimates: Estimates, champion: Champion, supported: bool) -> Power:
-    """Hurdles are in units of the champion's t, where they stay put as the history grows."""
-    error, largest = float(estimates.errors[estimates.row]), estimates.resampled.largest_t
+def power(estimates: Estimates, champion: Champion, could_wait: bool) -> Power:
+    """Hurdles are in units of the champion's t, where they stay put as the history grows, but for a study's looks."""
+    universe, error, largest = estimates.universe, float(estimates.errors[estimates.row]), estimates.resampled.largest_t
     by_blocks = [
-        estimates.luck(estimates.universe.plan.alpha, kernel.CONSISTENT, setting)
+        estimates.luck(universe.plan.alpha, kernel.CONSISTENT, setting)
         * (largest[estimates.main] / t if t > 0 and largest[estimates.main] > 0 else 1)
         for setting, t in enumerate(largest)
     ]
     by_dsr = champion.luck_information_ratio / estimates.annual + ndtri(DSR_LEVEL) / math.sqrt(estimates.periods - 1)
-    hurdle = max(*by_blocks, by_dsr / error)
+
+    def raised(t: float, looks: Looks) -> float:
+        return -float(ndtri_exp(log_ndtr(-t) - math.log(looks.cost)))
+
+    def hurdle(looks: Looks) -> float:
+        return float(max(raised(max(by_blocks), looks), by_dsr / error))
 
     def wait(future: float) -> int | None:
         """The k at which (n·s + k·future)/√(n + k) reaches the hurdle: a quadratic in √(1 + k/n)."""
-        if supported or future <= 0 or math.isinf(hurdle):
+        if not could_wait or future <= 0:
             return None
-        needed = hurdle * error
-        root = (needed + math.sqrt(max(needed**2 - 4 * future * (estimates.sharpe - future), 0))) / (2 * future)
-        if root > math.sqrt(1 + LONGEST_WAIT):
-            return None
-        return max(math.ceil(estimates.periods * (root**2 - 1)), 1)
+        looks, more, periods = universe.looks, 0, len(universe.calendar)
+        # The next look's price grows with the wait, but slowly, so a few rounds settle both.
+        for _ in range(3 if universe.study else 1):
+            needed = hurdle(looks) * error
+            root = (needed + math.sqrt(max(needed**2 - 4 * future * (estimates.sharpe - future), 0))) / (2 * future)
+            if root > math.sqrt(1 + LONGEST_WAIT):
+                return None
+            more = max(math.ceil(estimates.periods * (root**2 - 1)), 1)
+            looks = universe.looks.next(periods, periods + more)
+        return more
 
+    found_by_spa = raised(by_blocks[estimates.main], universe.looks)
     return Power(
-        detectable=finite((by_blocks[estimates.main] + ndtri(POWER)) * error * estimates.annual),
-        supportable=finite((hurdle + ndtri(POWER)) * error * estimates.annual),
+        detectable=finite((found_by_spa + ndtri(POWER)) * error * estimates.annual),
+        supportable=finite((hurdle(universe.looks) + ndtri(POWER)) * error * estimates.annual),
         more_periods=wait(estimates.sharpe),
         more_periods_if_shrunken=wait(float(estimates.shrunken[estimates.row])),
     )

@@ -39,7 +39,7 @@ def diagnose(
     maxima = resampled.maxima[estimates.main][:, kernel.UPPER]
     diagnostics = Diagnostics(
         outlook=outlook(estimates, champion, table.filter(strategy=champion.name)["p_holm"].item()),
-        power=power(estimates, champion, findings.verdict == "supported"),
+        power=power(estimates, champion, findings.verdict != "supported" and not contest.objections(universe.trials)),
         effective_trials=effective_of_sample(gathered.sampled, len(order), maxima),
         luckiest=luckiest(estimates),
         path=history.path(series, estimates),
