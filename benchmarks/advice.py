@@ -53,7 +53,9 @@ def gathering(name, stored, runs):
         universe.study = "stored" if stored else None
         found = run(universe)
         if next_step(found).short.startswith("Gather about"):
-            more = returns(random, found.diagnostics.power.more_periods_if_shrunken, *truth)
+            power = found.diagnostics.power
+            wait = power.more_periods_in_study_if_shrunken if stored else power.more_periods_if_shrunken
+            more = returns(random, wait, *truth)
             later = universe_of(np.vstack([first, more]), "zero", replications=REPLICATIONS, seed=seed)
             later.looks = Looks.after([DAYS] * stored, DAYS + len(more))
             outcomes.append(len(passes(later).supported))

@@ -198,6 +198,8 @@ def _wait(findings: Findings, power: Power) -> Answer:
     """Waiting is advised on the shrunken ratio, since the luckiest of many always looks close to passing."""
     patience = YEARS_WORTH_WAITING * findings.periods_per_year
     hoped, likely = power.more_periods, power.more_periods_if_shrunken
+    if findings.study:
+        hoped, likely = power.more_periods_in_study, power.more_periods_in_study_if_shrunken
     if hoped and likely and likely <= patience:
         longer, shorter = duration(likely, findings), duration(hoped, findings)
         return Answer(

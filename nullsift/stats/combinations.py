@@ -80,8 +80,8 @@ def combinations(
         fit = exact.get(j) or _selected_fit(gram, j, earlier, seen)
         if fit is None or _portfolio_of(j, fit, seen) is not None:
             continue
-        # What the parts don't explain is the trial's own. It is rounded, since BLAS's last digits vary.
-        own = round(float(seen.t[j] - fit.weights @ seen.t[fit.parts]), 3)
+        # Any gain that the parts don't explain is the trial's own. It is rounded, since BLAS's last digits vary.
+        own = max(round(float(seen.t[j] - fit.weights @ seen.t[fit.parts]), 3), 0)
         kept = own + ceiling[fit.parts[fit.weights > 0]].max(initial=0)
         if scores[j] - kept > 2 * math.sqrt(fit.unexplained):
             blends[j], ceiling[j] = fit, kept - BELOW_ITS_PART

@@ -31,7 +31,7 @@ PRIOR_OF_SLOW_PART = 0.04
 # A few short histories can't show the slowest wandering, so it starts with this share of their prior, at this height,
 # and with half as much at FEW_STRATEGIES. These keep Holm and SPA at their level for 1 to 30 strategies of 120 periods
 # whose long-run variance is doubled. A long history rules that shape out by itself, and so pays little.
-EXTRA_PRIOR_WHEN_FEW = 0.5
+EXTRA_PRIOR_WHEN_FEW = 0.45
 SUSPECTED_HEIGHT = 3
 FEW_STRATEGIES = 30
 # No spectrum in the catalogue is exactly right, so no band may count as more than this many observations.

@@ -14,8 +14,9 @@ from nullsift.stats.sums import centre
 # set the bootstrap maximum for all. It is then mixed, in proportion, with an estimate that needs no blocks.
 TRUSTED_BLOCKS = 20
 # A few great moves can rule a block estimate however many blocks there are, so fat tails raise it by up to this
-# share. It is what keeps SPA at its level on resamples of real long-short factors.
-FAT_TAIL_MARGIN = 0.12
+# share. It is what keeps SPA at its level on resamples of real long-short factors. Gaussian samples often reach
+# this kurtosis, so the margin starts there.
+FAT_TAIL_MARGIN, ORDINARY_KURTOSIS = 0.13, 3.5
 # The first-order loss to the estimated mean stops being a small correction here.
 MOST_LOST_TO_MEAN = 0.5
 
@@ -46,7 +47,7 @@ def studentise(
     by_blocks = ratio * inflation**2 / (1 - _lost_to_mean(block_length, inflation, tested.periods))
     # The variance ratio at which a normal tail would give the robust p.
     by_test = np.maximum(np.where(tested.mean > 0, tested.plain_t / np.maximum(normal_score(p), 1e-3), 1) ** 2, 1)
-    margin = FAT_TAIL_MARGIN * np.maximum(1 - 3 / tested.kurtosis, 0) * by_blocks
+    margin = FAT_TAIL_MARGIN * np.maximum(1 - ORDINARY_KURTOSIS / tested.kurtosis, 0) * by_blocks
     variance = by_blocks + np.maximum((1 - trust) * (by_test - by_blocks), margin)
     return Studentised(tested.plain_t / np.sqrt(variance), ratio, trust)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nullsift.stats.arrays import Floats
-from nullsift.stats.corrections import adjust, rejected
+from nullsift.stats.corrections import adjust, adjust_sorted, rejected
 from nullsift.validation.findings import CurvePoint, Cutoffs
 from nullsift.validation.resampling import Resampled, whole_search_p
 from nullsift.validation.survey import Survey
@@ -19,9 +19,9 @@ def screen(universe: Universe, survey: Survey) -> Floats:
 
 def confirm(universe: Universe, survey: Survey, resampled: Resampled, m: int | None = None) -> Floats:
     """Holm's adjusted p-values, over every trial: over the screen's survivors alone they would mean nothing."""
-    return _unless_adaptive(
-        universe, survey, resampled, universe.looks.cost * adjust(survey.p, "holm", m or universe.trials)
-    )
+    order, adjusted = np.argsort(survey.p), np.empty(len(survey.p))
+    adjusted[order] = universe.looks.cost * adjust_sorted(survey.p[order], "holm", m or universe.trials)
+    return _unless_adaptive(universe, survey, resampled, adjusted)
 
 
 def step_down(universe: Universe, survey: Survey, resampled: Resampled) -> Floats:

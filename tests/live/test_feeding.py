@@ -89,7 +89,7 @@ def test_alpha_is_hedged_with_the_betas_of_the_history(frame, later, night, tmp_
     )
     pl.concat([past, live]).select("date", "s2").write_csv(tmp_path / "factors.csv")
     hedged = Study("hedged")
-    hedged.add(past.drop("s2"), "s1", measure="alpha", factors=tmp_path / "factors.csv", replications=200)
+    hedged.add(past.drop("s2"), "s1", measure="alpha", cash="zero", factors=tmp_path / "factors.csv", replications=200)
     hedged.promote("s0")
     hedged.feed(live.drop("s2"))
     _, *betas = np.linalg.lstsq(np.c_[np.ones(300), past["s1", "s2"].to_numpy()], past["s0"].to_numpy())[0]

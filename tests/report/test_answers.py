@@ -44,7 +44,7 @@ def test_noise_is_told_what_it_could_have_detected():
 
 
 def test_a_near_miss_is_told_how_long_to_wait():
-    near = monthly(1.1, periods=24)
+    near = monthly(1.3, periods=24)
     assert near.verdict == "not_supported"
     wait = near.diagnostics.power.more_periods_if_shrunken
     assert next_step(near).short == f"Gather about {wait} periods more"
@@ -109,7 +109,7 @@ def test_the_words_fit_the_measure(measure, hurdle, edge):
     rng = np.random.default_rng(0)
     market = rng.normal(0.005, 0.04, 240)
     returns = market[:, None] + rng.normal([0.01, 0], 0.02, (240, 2))
-    findings = nullsift.check(returns, market, measure=measure, periods_per_year=12, replications=500)
+    findings = nullsift.check(returns, market, measure=measure, cash="zero", periods_per_year=12, replications=500)
     page = render(findings)
     assert hurdle in findings.reasons[0]
     assert hurdle in page.split("<h1>")[1].split("</h1>")[0]

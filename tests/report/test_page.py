@@ -93,7 +93,7 @@ def test_a_dark_screen_prints_on_white_with_no_table_cut_off(view, eventful):
     [
         ({}, {"flat": ["idle"]}, "No strategy has enough evidence"),
         ({"loser": -0.002}, {}, "did not beat the benchmark"),
-        ({"sure_thing": 0.1}, {}, "beats the benchmark"),
+        ({"sure_thing": 0.015}, {}, "beats the benchmark"),
         ({"a": 0.001, "b": 0}, {"trials": 10**15, "marginal_test": "t"}, "cannot be told apart from luck"),
     ],
 )

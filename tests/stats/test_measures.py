@@ -37,11 +37,11 @@ def test_sharpe_difference_and_its_error_equal_the_jackknife():
 
 
 @pytest.mark.parametrize(
-    ("measure", "verdict"), [("excess", "supported"), ("sharpe", "not_supported"), ("alpha", "not_supported")]
+    ("measure", "verdict"), [("excess", "fragile"), ("sharpe", "not_supported"), ("alpha", "not_supported")]
 )
 def test_a_levered_copy_of_the_benchmark(measure, verdict):
     copies = np.column_stack([2 * MARKET, np.round(1.5 * MARKET, 6), 3 * MARKET - 0.0001])
-    assert nullsift.check(copies, MARKET, measure=measure, replications=500).verdict == verdict
+    assert nullsift.check(copies, MARKET, measure=measure, cash="zero", replications=500).verdict == verdict
 
 
 @pytest.mark.parametrize("measure", ["sharpe", "alpha"])

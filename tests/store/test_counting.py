@@ -122,7 +122,14 @@ def test_a_benchmark_column_is_optional_later_and_never_a_strategy(study, frame)
 def test_parameters_and_factors_reach_the_snapshot(frame):
     factors = frame(count=2, seed=4, prefix="f")
     study = Study("one")
-    study.add(frame(count=2), "zero", measure="alpha", factors=factors, parameters={"s1": {"window": np.int64(5)}})
+    study.add(
+        frame(count=2),
+        "zero",
+        measure="alpha",
+        cash="zero",
+        factors=factors,
+        parameters={"s1": {"window": np.int64(5)}},
+    )
     study.add(frame(count=1, seed=1, prefix="b"))
     assert stored().parameters == {"s1": {"window": 5}}
     np.testing.assert_array_equal(stored().factors, factors.drop("date"))

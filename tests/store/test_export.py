@@ -71,7 +71,7 @@ def test_everything_comes_back(original, cli, tmp_path, monkeypatch):
     assert cli("export", "it's here", "--workspace", original).returncode == 0
     assert cli("restore", "it's here", "--workspace", "new").returncode == 0
     tables, files = contents(tmp_path / "new")
-    assert all(tables.values())
+    assert all(rows for table, rows in tables.items() if table != "assumed_cash")
     assert (tables, files) == contents(original)
     check_works(tmp_path / "new")
 

@@ -88,6 +88,27 @@ def test_work_goes_on_in_a_version_1_workspace(home, tmp_path, monkeypatch):
     assert (night.night, night.problems, night.live[0].periods) == (3, [], 35)
 
 
+def test_a_run_of_the_earlier_method_is_not_reproduced(home, cli):
+    done = cli("reproduce", 2, "--study", "trend")
+    assert done.returncode == 1
+    assert "the method has changed" in done.stderr
+
+
+@pytest.mark.parametrize("measure", ["excess", "alpha"])
+def test_version_1_plans_that_need_cash_get_zero_and_their_reports_say_so(home, measure, tmp_path, monkeypatch):
+    with duckdb.connect(home.database) as connection:
+        for table, column in (("plan", "settings"), ("promotion", "plan")):
+            connection.execute(f"UPDATE {table} SET {column} = replace({column}, 'excess', '{measure}')")
+    page = make.validate(Study("trend"))
+    result = json.loads(page.with_name("result.json").read_text())
+    assert result["plan"]["cash"] == ("zero" if measure == "alpha" else None)
+    assert ("tested as --cash zero" in page.read_text()) == (measure == "alpha")
+    assert "The method has changed" in result["ledger"]["changes"][0]
+    monkeypatch.chdir(tmp_path)
+    make.returns(130, 135, "good", "market").write_csv("live.csv")
+    assert make.night(home, "2020-09-02").problems == []
+
+
 def test_a_migration_is_preceded_by_a_backup(home, later_release, tmp_path):
     before = nullsift.status()
     version = later_release(GOOD)

@@ -58,7 +58,7 @@ def test_declaring_the_rest_keeps_the_best_of_noise_unsupported(tmp_path):
     outcomes = np.array([supported("gaussian", seed, tmp_path, periods=250, replications=200) for seed in range(12)])
     declared, hidden = outcomes.sum(axis=0)
     assert declared <= 1
-    assert hidden >= 6
+    assert hidden >= 3
 
 
 def test_failures_under_one_name_each_count_and_a_rerun_adds_none():

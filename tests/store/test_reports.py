@@ -77,7 +77,7 @@ def test_the_plan_changes_only_by_amendment(study, frame, tmp_path):
 def test_sealed_returns_reach_nothing(study, frame):
     returns = frame(count=5)
     start = returns["date"][200]
-    spoiled = returns.with_columns(pl.col("s2") + 0.05 * (pl.col("date") >= start))
+    spoiled = returns.with_columns(pl.col("s2") + 0.01 * (pl.col("date") >= start))
     study.add(spoiled, "s4", holdout_from=str(start), replications=500)
     with pytest.raises(InputError, match="no amendment"):
         study.validate(amend="a peek", holdout_from="2030-01-01")

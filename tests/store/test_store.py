@@ -46,9 +46,9 @@ def test_a_failed_write_leaves_nothing(frame, monkeypatch):
 def test_batches_are_one_sweep_and_a_bad_one_stores_nothing(frame):
     study, parts = Study("one"), [frame(count=2, seed=k, prefix=f"p{k}_") for k in range(3)]
 
-    def reader(benchmark, factors, reading):
+    def reader(given, reading):
         for part in parts:
-            batch = read(part, benchmark, reading)
+            batch = read(part, given["benchmark"], reading)
             yield replace(batch, turnover=np.abs(batch.returns.values))
 
     asked = Asked.of("zero", None, None, {})

@@ -24,7 +24,7 @@ def test_a_star_made_of_noise():
     star = result.champion
     assert result.verdict == "not_supported"
     assert (star.information_ratio, star.t) == pytest.approx((1.59, 3.55), abs=0.005)
-    assert (star.psr, star.dsr) == pytest.approx((0.9998, 0.5874), abs=0.00005)
+    assert (star.psr, star.dsr_trial_spread) == pytest.approx((0.9998, 0.5874), abs=0.00005)
     later = x[1260:, int(star.name.removeprefix("strategy_"))]
     assert later.mean() / later.std(ddof=1) * np.sqrt(252) == pytest.approx(0.19, abs=0.005)
     robust = nullsift.check(x[:1260], benchmark="zero")

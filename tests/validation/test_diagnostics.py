@@ -64,7 +64,7 @@ def test_samples_are_stated_and_independent_of_order_and_shards(frame, monkeypat
     assert check(returns.select(reversed(returns.columns))).diagnostics == expected
 
 
-@pytest.mark.parametrize(("periods", "count", "edge"), [(250, 1, 0.002), (24, 1, -0.01), (24, 3, 0), (30, 2, 0.05)])
+@pytest.mark.parametrize(("periods", "count", "edge"), [(250, 1, 0.002), (24, 1, -0.01), (24, 3, 0), (30, 2, 0.005)])
 def test_small_searches(frame, periods, count, edge):
     found = check(frame(periods, count, [edge])).diagnostics
     assert (found.overfitting is None) == (found.confidence_set is None) == (count == 1)
@@ -120,7 +120,7 @@ def test_the_edge_is_gone_at_the_break_even_cost(frame, measure):
 
     def findings(cost):
         net = replace(sweep, returns=replace(sweep.returns, values=sweep.returns.values - cost * turnover))
-        return run.run(universe.Universe.of(net, Plan("s1", measure=measure, replications=200)))
+        return run.run(universe.Universe.of(net, Plan("s1", measure=measure, cash="zero", replications=200)))
 
     costs = findings(0).diagnostics.costs
     assert costs.turnover == pytest.approx(turnover.mean())

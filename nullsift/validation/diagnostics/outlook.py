@@ -81,13 +81,13 @@ def power(estimates: Estimates, champion: Champion, could_wait: bool) -> Power:
     def hurdle(looks: Looks) -> float:
         return float(max(raised(max(by_blocks), looks), by_dsr / error))
 
-    def wait(future: float) -> int | None:
+    def wait(future: float, *, in_study: bool = False) -> int | None:
         """The k at which (n·s + k·future)/√(n + k) reaches the hurdle: a quadratic in √(1 + k/n)."""
         if not could_wait or future <= 0:
             return None
         looks, more, periods = universe.looks, 0, len(universe.calendar)
         # The next look's price grows with the wait, but slowly, so a few rounds settle both.
-        for _ in range(3 if universe.study else 1):
+        for _ in range(3 if in_study else 1):
             needed = hurdle(looks) * error
             root = (needed + math.sqrt(max(needed**2 - 4 * future * (estimates.sharpe - future), 0))) / (2 * future)
             if root > math.sqrt(1 + LONGEST_WAIT):
@@ -96,12 +96,14 @@ def power(estimates: Estimates, champion: Champion, could_wait: bool) -> Power:
             looks = universe.looks.next(periods, periods + more)
         return more
 
-    found_by_spa = raised(by_blocks[estimates.main], universe.looks)
+    found_by_spa, shrunken = raised(by_blocks[estimates.main], universe.looks), float(estimates.shrunken[estimates.row])
     return Power(
         detectable=finite((found_by_spa + ndtri(POWER)) * error * estimates.annual),
         supportable=finite((hurdle(universe.looks) + ndtri(POWER)) * error * estimates.annual),
         more_periods=wait(estimates.sharpe),
-        more_periods_if_shrunken=wait(float(estimates.shrunken[estimates.row])),
+        more_periods_if_shrunken=wait(shrunken),
+        more_periods_in_study=wait(estimates.sharpe, in_study=True),
+        more_periods_in_study_if_shrunken=wait(shrunken, in_study=True),
     )
 
 

@@ -41,13 +41,16 @@ class Power:
     A true ratio of `detectable` passes SPA 80% of the time, and one of `supportable` reaches `supported` as
     often. `more_periods` would give a champion that is not supported an even chance if its ratio held up, and
     `more_periods_if_shrunken` if it earned the shrunken one. They are None beyond 100 times its history,
-    and where there is an objection that waiting would not meet.
+    and where there is an objection that waiting would not meet. The last two are the same for a stored study, which
+    pays for looking again.
     """
 
     detectable: float | None
     supportable: float | None
     more_periods: int | None
     more_periods_if_shrunken: int | None
+    more_periods_in_study: int | None
+    more_periods_in_study_if_shrunken: int | None
 
 
 @dataclass(frozen=True)
