@@ -10,6 +10,7 @@ import time
 import numpy as np
 
 from benchmarks import worlds
+from benchmarks.searches.parts import sold_puts
 from nullsift.stats.evidence import e_values
 
 LOOKS = 2520
@@ -69,6 +70,13 @@ def error_rates(names, count):
         print(f"| {name} |", " | ".join(f"{100 * p:.1f} / {100 * d:.1f}" for p, d in cells), "|", flush=True)
 
 
+def short_puts(count):
+    """Fairly priced monthly puts, with five years of history and ten live."""
+    x = sold_puts(np.random.default_rng(0), (180, count))
+    proven = e_values(x[60:], x[:60], periods_per_year=12).max(axis=0) >= BAR
+    print(f"\nShort puts are ever proven {100 * proven.mean():.1f}% of the time.")
+
+
 def delays(count):
     print("\n| claimed | true | status |", " | ".join(map(str, HISTORIES)), "|\n|" + " --- |" * 6)
     random, daily = np.random.default_rng(0), 1 / np.sqrt(252)
@@ -93,5 +101,6 @@ def speed():
 if __name__ == "__main__":
     simulations = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
     error_rates(sys.argv[2:] or WORLDS, simulations)
+    short_puts(simulations)
     delays(simulations)
     speed()

@@ -64,6 +64,13 @@ def worst_loser_reversed(random):
 
 
 @world
+def vote_of_winners(random):
+    positions, market = np.sign(random.standard_normal((DAYS, 100))), noise(random, 1)
+    chosen = np.argsort(-ratio(positions * market))[:11]
+    return against_zero(positions * market, np.sign(positions[:, chosen].sum(axis=1)) * market[:, 0])
+
+
+@world
 def mean_variance_blend(random):
     x = 0.7 * noise(random, 1) + 0.7 * noise(random, 50)
     weights = np.linalg.solve(np.cov(x.T), x.mean(axis=0))

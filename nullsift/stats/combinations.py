@@ -18,8 +18,9 @@ from nullsift.stats.directions import Directions, directions
 from nullsift.stats.sums import dot
 
 # Shares of a trial's variance that others leave unexplained. Rounding to four decimals leaves less than the first.
-# Costs, drifting weights and volatility targeting leave less than the second.
-EXACT, NEARLY = 1e-3, 0.2
+# Costs, drifting weights and volatility targeting leave less than the second, and a majority vote of rules, which
+# leaves 1 − 2/π, less than the third.
+EXACT, NEARLY, LOOSELY = 1e-3, 0.2, 0.45
 # A trial this correlated with a weaker one is a variant of it. A blend of variants so alike gains nothing by luck.
 NEAR_COPY = 0.85
 # Any series is a combination of as many others as it has periods. Up to this share of them, a fit still means one.
@@ -56,6 +57,11 @@ class Fit:
     weights: Floats
     unexplained: float
 
+    @property
+    def is_vote(self) -> bool:
+        """Whether three or more parts have much the same say."""
+        return len(self.parts) >= 3 and bool(self.weights.std() < self.weights.mean() / 2)
+
 
 def combinations(
     returns: Floats, benchmark: Floats, scores: Floats, plain: Floats, trials: int, stored: int
@@ -83,7 +89,9 @@ def combinations(
         # Any gain that the parts don't explain is the trial's own. It is rounded, since BLAS's last digits vary.
         own = max(round(float(seen.t[j] - fit.weights @ seen.t[fit.parts]), 3), 0)
         kept = own + ceiling[fit.parts[fit.weights > 0]].max(initial=0)
-        if scores[j] - kept > 2 * math.sqrt(fit.unexplained):
+        # Related factors explain each other loosely too, so all but a vote need a close fit and a clear gain.
+        gain, error = scores[j] - kept, math.sqrt(fit.unexplained)
+        if (fit.is_vote and gain > error) or (fit.unexplained <= NEARLY and gain > 2 * error):
             blends[j], ceiling[j] = fit, kept - BELOW_ITS_PART
 
     # m already pays for the combinations that were stored.
@@ -188,10 +196,10 @@ def _exact_fits(gram: Floats, order: Ints, seen: Directions) -> dict[int, Fit]:
 
 
 def _selected_fit(gram: Floats, j: int, among: Ints, seen: Directions) -> Fit | None:
-    """The fit that forward selection finds, if it nearly reproduces the trial."""
+    """The fit that forward selection finds, if it loosely reproduces the trial."""
     periods = int(seen.active[j])
     parts, unexplained = _select(gram, j, among, min(LONGEST_SELECTION, periods // 4), float(periods))
-    if unexplained > NEARLY:
+    if unexplained > LOOSELY:
         return None
     return _fit(j, parts, np.linalg.solve(gram[np.ix_(parts, parts)], gram[j, parts]), unexplained, seen)
 

@@ -76,7 +76,7 @@ def test_a_blend_pays_nothing_in_the_holdout(frame):
 
 
 def test_each_look_at_a_longer_history_is_paid_for(frame):
-    returns = frame(400, 3, edges=[0.002])
+    returns = frame(400, 3, edges=[0.0028])
     for name in ("once", "twice"):
         Study(name).add(returns[:300], "zero", replications=2000)
     first = Study("twice").validate()
