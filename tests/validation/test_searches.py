@@ -9,7 +9,7 @@ from scipy.stats import norm
 
 import nullsift
 from benchmarks.searches import edges, learning, no_skill
-from benchmarks.searches.parts import EDGES, REAL, WORLDS, noise, one_edge
+from benchmarks.searches.parts import EDGES, REAL, WORLDS, best, noise, one_edge
 from benchmarks.searches.rates import rates
 from nullsift import InputError, stats
 from nullsift.report.answers import answers, next_step
@@ -91,6 +91,20 @@ def test_a_blend_of_histories_that_dodged_their_crashes_is_no_edge(random):
     x = noise(random, 200, 0, 252) * 0.4 + 0.0008 - 0.08 * (random.random((252, 200)) < 0.01)
     found = check(np.c_[x, x[:, np.argsort(-x.mean(axis=0))[:8]].mean(axis=1)])
     assert (found.verdict, found.counts.confirmed) == ("not_supported", 0)
+
+
+def test_a_blend_of_real_edges_stays_the_champion_and_pays_in_its_dsr(random):
+    found = [check(**edges.blend_of_real_edges(random)).champion for _ in range(10)]
+    built = [each for each in found if each.built_from == 10]
+    assert len(built) >= 8
+    assert min(each.luck_information_ratio for each in built) > 1.5 * stats.expected_max_sharpe(101, 252 / 1260)
+
+
+def test_a_blend_of_whichever_parts_are_alive_is_found(random):
+    x = noise(random, 100)
+    x[np.arange(1260)[:, None] < random.integers(0, 1000, 100) * (random.random(100) < 0.8)] = np.nan
+    blend = np.ma.masked_invalid(best(x, 10)).mean(axis=1).filled(np.nan)
+    assert check(np.c_[x, blend]).search.built == 1
 
 
 def test_a_strategy_is_not_built_from_its_own_portfolios(random):
