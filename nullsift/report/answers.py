@@ -116,6 +116,8 @@ def _sureness(findings: Findings, champion: Champion) -> Answer:
     if champion.mean_excess <= 0:
         return Answer("No sign of an edge", "Nothing was ahead, even before allowing for luck.")
     one, many = ("search of this size", "searches of this size") if findings.trials > 1 else ("trial", "trials")
+    if findings.search.kind == "adaptive":
+        one, many = f"fixed {one}", f"fixed {many}"
     # Trials that were not kept enter as a bound.
     about = "up to" if len(findings.strategies) < findings.trials else "about"
     if at_floor(p, plan.replications):

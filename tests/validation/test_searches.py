@@ -120,6 +120,7 @@ def test_an_adaptive_search_confirms_nothing_and_says_what_to_do(random):
     assert (found.counts.confirmed, found.counts.romano_wolf) == (0, 0)
     assert {row.confirmed for row in found.m_sensitivity} == {0}
     assert "--holdout-from" in next_step(found).text
+    assert "promises nothing after an adaptive search" in render(found)
     assert answers(found)["What should I expect?"].short == "Plan on no edge yet"
 
 
