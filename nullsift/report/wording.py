@@ -40,7 +40,7 @@ def headline(findings: Findings) -> str:
 
 
 def exposure(champion: Champion, findings: Findings) -> str:
-    """The champion's beta and compounded growth: beta 1.30; 1 grew to 6.10, against 4.20 in the benchmark."""
+    """The champion's beta and compounded growth: beta 1.30; 1 compounded to 6.10, against 4.20 in the benchmark."""
     text, plan = f"1 compounded to {figure(champion.growth, 'growth')}", findings.plan
     if plan.earns_interest or not plan.against_zero:
         rival = "cash" if plan.against_zero else "the benchmark"

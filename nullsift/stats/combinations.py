@@ -160,7 +160,7 @@ def _portfolios(gram: Floats, exact: dict[int, Fit], seen: Directions) -> set[in
     for j in exact.keys() | {part for fit in exact.values() for part in fit.parts.tolist()}:
         parts, unexplained = _select(gram, j, np.flatnonzero(gram[j] < NEAR_COPY), NEIGHBOURS, np.inf)
         if unexplained <= EXACT:
-            money = np.linalg.solve(gram[np.ix_(parts, parts)], gram[j, parts]) * seen.size[j] / seen.size[parts]
+            money = _money(j, parts, _weights(gram, j, parts), seen)
             if money.min() > -ALIKE and np.abs(money).sum() <= 1 + ALIKE:
                 found.add(j)
     return found
@@ -168,10 +168,20 @@ def _portfolios(gram: Floats, exact: dict[int, Fit], seen: Directions) -> set[in
 
 def _portfolio_of(j: int, fit: Fit, seen: Directions) -> int | None:
     """The part that is really an unlevered portfolio of this trial and the other parts, if there is one."""
-    money = fit.weights * seen.size[j] / seen.size[fit.parts]
+    money = _money(j, fit.parts, fit.weights, seen)
     largest = money.max()
     holds = largest > 1 and 1 + np.abs(money).sum() - largest <= (1 + ALIKE) * largest
     return int(fit.parts[money.argmax()]) if holds else None
+
+
+def _weights(gram: Floats, j: int, parts: Ints) -> Floats:
+    """Of the least-squares fit of a trial's direction on those of its parts."""
+    return np.asarray(np.linalg.solve(gram[np.ix_(parts, parts)], gram[j, parts]))
+
+
+def _money(j: int, parts: Ints, weights: Floats, seen: Directions) -> Floats:
+    """Weights on directions, as the money held in each part."""
+    return np.asarray(weights * seen.size[j] / seen.size[parts])
 
 
 def _fit(j: int, parts: Ints, weights: Floats, unexplained: float, seen: Directions) -> Fit | None:
@@ -201,7 +211,7 @@ def _selected_fit(gram: Floats, j: int, among: Ints, seen: Directions) -> Fit | 
     parts, unexplained = _select(gram, j, among, min(LONGEST_SELECTION, periods // 4), float(periods))
     if unexplained > LOOSELY:
         return None
-    return _fit(j, parts, np.linalg.solve(gram[np.ix_(parts, parts)], gram[j, parts]), unexplained, seen)
+    return _fit(j, parts, _weights(gram, j, parts), unexplained, seen)
 
 
 def _family(returns: Floats, gram: Floats, exact: dict[int, Fit], seen: Directions) -> Floats:

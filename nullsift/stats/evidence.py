@@ -60,7 +60,7 @@ def e_values(
     )
     if below is None:
         for row, own, before in zip(evidence, series, past, strict=True):
-            np.minimum(row, 1, out=row, where=~has_lost(own, before))
+            await_losses(row, own, before)
     return evidence.T.reshape(np.shape(live))
 
 
@@ -102,12 +102,17 @@ def periods_to_decide(
     series = np.pad(series, ((0, 0), (0, 1)), constant_values=np.nan)
     waits = _wait(series, past, claims, drifts, float(bar), lucky, float(periods_per_year))
     if below is None:
-        waits[[not has_lost(own, before)[-1] for own, before in zip(series, past, strict=True)]] = np.nan
+        waits[[not _has_lost(own, before)[-1] for own, before in zip(series, past, strict=True)]] = np.nan
     return waits
 
 
+def await_losses(proof: Floats, live: Floats, history: Floats) -> None:
+    """In place, keep one strategy's evidence at or below 1 until these returns hold enough losses."""
+    np.minimum(proof, 1, out=proof, where=~_has_lost(live, history))
+
+
 @kernel
-def has_lost(live: Floats, history: Floats) -> Mask:
+def _has_lost(live: Floats, history: Floats) -> Mask:
     """Whether, by each live period, there have been enough losses to show their size."""
     enough, n, total, losses = np.empty(len(history) + len(live), np.bool_), 0, 0.0, 0
     for t, value in enumerate(np.concatenate((history, live))):

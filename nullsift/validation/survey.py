@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
@@ -40,6 +41,11 @@ class Survey:
     @property
     def main(self) -> Setting:
         return next(setting for setting in self.settings if setting.stepwise)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The places of the tested strategies, from the smallest p up."""
+        return np.argsort(self.p)
 
     def at_main_length(self) -> "Survey":
         """Without the other rows of the block-length table."""

@@ -19,7 +19,7 @@ def screen(universe: Universe, survey: Survey) -> Floats:
 
 def confirm(universe: Universe, survey: Survey, resampled: Resampled, m: int | None = None) -> Floats:
     """Holm's adjusted p-values, over every trial: over the screen's survivors alone they would mean nothing."""
-    order, adjusted = np.argsort(survey.p), np.empty(len(survey.p))
+    order, adjusted = survey.order, np.empty(len(survey.p))
     adjusted[order] = universe.looks.cost * adjust_sorted(survey.p[order], "holm", m or universe.trials)
     return _unless_adaptive(universe, survey, resampled, adjusted)
 

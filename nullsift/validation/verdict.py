@@ -3,8 +3,6 @@
 import platform
 from importlib.metadata import version
 
-import numpy as np
-
 from nullsift.stats.arrays import Floats
 from nullsift.stats.corrections import adjust_sorted, rejected
 from nullsift.validation.champion import Contest
@@ -78,7 +76,7 @@ def _m_sensitivity(
     roles: dict[int, TrialsRole] = {universe.trials * multiple: "multiple" for multiple in M_MULTIPLES}
     roles |= dict.fromkeys(contest.breaking_points() if contest else (), "breaking_point")
     roles |= {len(universe.names): "stored", universe.trials: "in_force"}
-    ascending = np.sort(survey.p)
+    ascending = survey.p[survey.order]
     return [
         TrialsRow(
             m,

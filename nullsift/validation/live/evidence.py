@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from nullsift.panel import Calendar, Dates, Floats, Period, period_keys
-from nullsift.stats.evidence import claimed_range, e_values, has_lost, periods_to_decide
+from nullsift.stats.evidence import await_losses, claimed_range, e_values, periods_to_decide
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.stats.status import NEVER, statuses
 from nullsift.validation.diagnostics.values import finite
@@ -54,7 +54,7 @@ def judge(book: Book, promoted: int, today: date) -> list[LiveStrategy]:
     for j, each in enumerate(book.promotions):
         # The benchmark's moves must not hide that a strategy has had no losses. One that was tested has had them.
         if each.standing == "untested" and not each.plan.against_zero:
-            np.minimum(proof[:, j], 1, out=proof[:, j], where=~has_lost(book.own(each), np.empty(0)))
+            await_losses(proof[:, j], book.own(each), np.empty(0))
     decay = e_values(live, history, below=claims, periods_per_year=yearly)
     decided, band = statuses(proof, decay, alpha, promoted), claimed_range(live, history, claims)
     to_proof = periods_to_decide(live, history, claims, decided.bar, periods_per_year=yearly)
