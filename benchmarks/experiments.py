@@ -11,8 +11,8 @@ from nullsift.panel import Calendar
 from nullsift.plan import Plan
 from nullsift.validation.champion import contest
 from nullsift.validation.diagnostics.outlook import Estimates
+from nullsift.validation.marginals import survey
 from nullsift.validation.resampling import resample
-from nullsift.validation.survey import survey
 from nullsift.validation.universe import Universe
 
 ANNUAL = np.sqrt(252)

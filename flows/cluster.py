@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 from prefect import Flow
 
 from nullsift.errors import InputError, NullsiftError
-from nullsift.stats.compiled import cores
+from nullsift.stats.threads import cores
 
 P = ParamSpec("P")
 R = TypeVar("R")

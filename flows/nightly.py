@@ -2,10 +2,10 @@
 
 from prefect import flow
 
-from nullsift.live.night import watch
+from nullsift.live.nightly import watch
+from nullsift.live.records import Night
 from nullsift.store.workspace import Workspace
 from nullsift.tasks import nightly as steps
-from nullsift.validation.live.records import Night
 
 
 @flow(name="nullsift-nightly", flow_run_name="re-validate live strategies", persist_result=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 from prefect import flow
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from nullsift.stats.compiled import cores
+from nullsift.stats.threads import cores
 from nullsift.store.workspace import Workspace
 from nullsift.tasks import stages
 from nullsift.tasks.artifacts import show_verdict

@@ -12,11 +12,11 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from nullsift.progress import log
 from nullsift.stats import bootstrap
 from nullsift.stats.bootstrap import Chunk, Draws
-from nullsift.stats.compiled import cores
+from nullsift.stats.threads import cores
 from nullsift.store.cache import ChunkCache
 from nullsift.store.workspace import Workspace
+from nullsift.validation.marginals import Survey
 from nullsift.validation.resampling import Resampled, resample
-from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
 from nullsift.validation.verdict import versions
 
@@ -56,7 +56,7 @@ def _mapped(shards: Iterator[list[Chunk]], cache: ChunkCache, in_flight: int) ->
     for number, chunks in enumerate(shards):
         wanted = {}
         for chunk in chunks:
-            key = f"{number}-{chunk.piece}-of-{chunk.pieces}"
+            key = f"{number}-{chunk.part}-of-{chunk.parts}"
             if (draws := cache.get(key)) is None:
                 wanted[key] = chunk
             else:

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 from prefect.artifacts import create_markdown_artifact
 
-from nullsift.live.night import Watch
-from nullsift.store.nights import recent_alerts
+from nullsift.live.nightly import Watch
+from nullsift.live.nights import recent_alerts
+from nullsift.live.records import Night
 from nullsift.store.workspace import Workspace
 from nullsift.tasks.alerts import alert, deliver
 from nullsift.tasks.stages import stage
-from nullsift.validation.live.records import Night
 
 
 def _show_statuses(night: Night) -> None:

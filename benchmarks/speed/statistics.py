@@ -14,7 +14,7 @@ from statsmodels.stats.multitest import multipletests
 from benchmarks.speed.timing import heading, noise, race, row, seconds
 from benchmarks.worlds import ragged
 from nullsift import stats
-from nullsift.stats.lanes import WIDTH, largest, load, repeat
+from nullsift.stats._kernels.simd import WIDTH, largest, load, repeat
 
 
 @numba.njit

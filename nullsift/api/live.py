@@ -4,10 +4,10 @@ from datetime import date
 from os import PathLike
 
 from nullsift.flows.tether import importing
-from nullsift.live.night import checked_day
+from nullsift.live.nightly import checked_day
+from nullsift.live.records import Night
 from nullsift.report.folder import check_writable
 from nullsift.store.workspace import Workspace
-from nullsift.validation.live.records import Night
 
 
 def nightly(workspace: str | PathLike[str] | None = None, *, as_of: str | date | None = None) -> Night:

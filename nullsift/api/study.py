@@ -8,28 +8,28 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nullsift.api import adding
-from nullsift.api.adding import Asked, checked_parameters
 from nullsift.api.options import reading_only
-from nullsift.api.recorder import Recorder
 from nullsift.api.result import Result
 from nullsift.errors import NullsiftError
 from nullsift.flows.tether import importing
 from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read_batches
+from nullsift.ledger import adding, history, holdouts, plans
+from nullsift.ledger.adding import Asked, checked_parameters
+from nullsift.ledger.recorder import Recorder
+from nullsift.ledger.sweeps import Added
 from nullsift.live import feeding, promoting, sources
+from nullsift.live.records import Promotion
 from nullsift.panel import Sweep
 from nullsift.plan import Role
 from nullsift.progress import log
 from nullsift.report.folder import check_writable
-from nullsift.store import holdouts, ledger, plans, runs, studies
-from nullsift.store.snapshot import snapshot
+from nullsift.store import runs, studies
 from nullsift.store.status import overview
-from nullsift.store.sweeps import Added
+from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace, checked_name
 from nullsift.validation.calibration import Calibration, calibrate
 from nullsift.validation.ledger import Holdout
-from nullsift.validation.live.records import Promotion
 from nullsift.validation.looks import Looks
 from nullsift.validation.run import run as run_in_process
 
@@ -117,12 +117,12 @@ class Study:
         gives a reason to change them.
         """
         # Bad usage is refused before the wait for Prefect.
-        study = snapshot(self.workspace, self.name, trials).stored
+        study = load_universe(self.workspace, self.name, trials).stored
         check_writable(self.workspace.reports, chosen=False)
         if out is not None:
             check_writable(Path(out))
         if amend is None:
-            Asked.of(benchmark, plan, None, options).request.check_unchanged(study)
+            Asked.of(benchmark, plan, None, options).change.check_unchanged(study)
         else:
             self.amend(amend, benchmark, plan=plan, **options)
 
@@ -138,7 +138,7 @@ class Study:
 
     def calibrate(self, simulations: int = 500) -> Calibration:
         """Simulate each tier's false alarms and power from this study's own returns. Nothing is recorded."""
-        return calibrate(snapshot(self.workspace, self.name), simulations)
+        return calibrate(load_universe(self.workspace, self.name), simulations)
 
     def amend(self, reason: str, benchmark: Any = None, *, plan: File | None = None, **options: Any) -> None:
         """Change the plan. Every later report lists the change, and the verdict under the original plan."""
@@ -169,8 +169,8 @@ class Study:
                 f"{made_with['nullsift']} made it. Its report and record stand. Validate the study for today's verdict."
             )
         looks = Looks(**then["looks"])
-        universe = snapshot(self.workspace, self.name, then["trials"], revision=recorded.revision, looks=looks)
-        findings = ledger.with_ledger(run_in_process(universe), universe, ledger.original_verdict(universe), recorded)
+        universe = load_universe(self.workspace, self.name, then["trials"], revision=recorded.revision, looks=looks)
+        findings = history.with_ledger(run_in_process(universe), universe, history.original_verdict(universe), recorded)
         if differences := runs.differences(recorded, findings):
             raise NullsiftError(
                 f"Run {run} of study {self.name!r} came out differently, in: {', '.join(differences)}. "

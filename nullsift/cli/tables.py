@@ -10,7 +10,7 @@ from nullsift.figures import counted, figure
 from nullsift.validation.ledger import Holdout
 
 if TYPE_CHECKING:
-    from nullsift.validation.live.records import Night
+    from nullsift.live.records import Night
 
 LIVE_COLUMNS = ("study", "strategy", "status", "periods", "last_date", "claim", "live_ratio", "at_promotion")
 ROWS_SHOWN = 40

@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.backtesters import recognise
 from nullsift.inputs.calendars import select
 from nullsift.inputs.cells import is_words
 from nullsift.inputs.columns import date_column, headed, labels_rows, name_columns, value_column, with_whole_dates
 from nullsift.inputs.dates import parse_dates
+from nullsift.inputs.formats.backtesters import recognise
 from nullsift.inputs.options import Kind, ReadOptions
 from nullsift.inputs.shapes import Shaping, settings_by_name
 from nullsift.inputs.spacing import check_series

@@ -11,8 +11,8 @@ from nullsift.inputs.calendars import common_period, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange, matching
 from nullsift.inputs.options import ReadOptions
-from nullsift.inputs.sources import load_pieces
-from nullsift.inputs.sweeps import Request, assemble, places, strategy_names
+from nullsift.inputs.sources import load_parts
+from nullsift.inputs.sweeps import ReadSpec, assemble, places, strategy_names
 from nullsift.messages import listed, offer, quoted
 from nullsift.panel import Calendar, Panel, Period, Sweep
 
@@ -38,7 +38,7 @@ def read(
     a benchmark. `period` and `periods_per_year` are those of the study that the input joins, so that they are not
     guessed from a few rows. Bad input, and a history of fewer than `minimum` periods, raises `InputError`.
     """
-    (sweep,) = _Reader(source, Request(benchmark, factors, options, minimum, period, cash), periods_per_year).sweeps(
+    (sweep,) = _Reader(source, ReadSpec(benchmark, factors, options, minimum, period, cash), periods_per_year).sweeps(
         None
     )
     return sweep
@@ -59,22 +59,22 @@ def read_batches(
 
     Batches have one frequency, but each has its own dates. `InputError` may come after some were yielded.
     """
-    request = Request(benchmark, factors, options, minimum, period, cash)
-    return _Reader(source, request, periods_per_year).sweeps(limits.BATCH_CELLS)
+    spec = ReadSpec(benchmark, factors, options, minimum, period, cash)
+    return _Reader(source, spec, periods_per_year).sweeps(limits.BATCH_CELLS)
 
 
 class _Reader:
     """Reads sources one after another, and remembers only what must hold across batches."""
 
-    def __init__(self, source: object, request: Request, periods_per_year: float | None) -> None:
-        if request.benchmark is None:
+    def __init__(self, source: object, spec: ReadSpec, periods_per_year: float | None) -> None:
+        if spec.benchmark is None:
             raise InputError(f"No benchmark was chosen, and the verdict depends on it. {WAYS}")
-        self.options = replace(request.options, periods_per_year=request.options.periods_per_year or periods_per_year)
-        self.request = replace(request, options=self.options)
+        self.options = replace(spec.options, periods_per_year=spec.options.periods_per_year or periods_per_year)
+        self.spec = replace(spec, options=self.options)
         self.sources, self.skipped = expand(
-            source, whole_files(request.benchmark, request.factors, request.cash, self.options.turnover)
+            source, whole_files(spec.benchmark, spec.factors, spec.cash, self.options.turnover)
         )
-        self.wanted = possible_columns(request.benchmark) | possible_columns(request.cash)
+        self.wanted = possible_columns(spec.benchmark) | possible_columns(spec.cash)
         self.terms: list[Term] | None = None
         self.holders: list[Arranged] = []
         self.names: dict[str, None] = {}
@@ -107,8 +107,8 @@ class _Reader:
             if isinstance(source, Panel):
                 yield Arranged("returns", "wide", source, kind="returns")
                 continue
-            for table in load_pieces(source, self.options, "returns", most_cells, self.wanted):
-                part = arrange(table, self.options, self.wanted, self.request.period, name)
+            for table in load_parts(source, self.options, "returns", most_cells, self.wanted):
+                part = arrange(table, self.options, self.wanted, self.spec.period, name)
                 del table
                 if part.panel.calendar.period == "undated" and self.options.periods_per_year is None and name:
                     raise InputError(
@@ -131,7 +131,7 @@ class _Reader:
             )
         self.done |= names
         limits.check_size(places(batch), 0, len(self.done))
-        sweep = assemble(batch, self.holders, self.terms, self.request)
+        sweep = assemble(batch, self.holders, self.terms, self.spec)
         self.first = self.first or (sweep.returns.calendar, places(batch))
         common_period([self.first[0], sweep.returns.calendar], [self.first[1], places(batch)])
         yield sweep
@@ -156,8 +156,8 @@ class _Reader:
         return self._parse(names + [name for part in self.holders for name in part.panel.names], files)
 
     def _parse(self, names: Sequence[str], files: Sequence[Path]) -> list[Term]:
-        cash = [] if self.request.cash is None else [cash_term(self.request.cash, names, files)]
-        return parse_terms(self.request.benchmark, names, files) + cash
+        cash = [] if self.spec.cash is None else [cash_term(self.spec.cash, names, files)]
+        return parse_terms(self.spec.benchmark, names, files) + cash
 
     def _check_names(self, place: str) -> None:
         """A mistyped --ignore would leave its column among the strategies, and a mistyped --columns would lose some."""

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import IO
 
 from nullsift.errors import InputError
-from nullsift.inputs.backtesters import read_json
-from nullsift.inputs.columnar import read_arrow, read_parquet
-from nullsift.inputs.delimited import read_delimited
 from nullsift.inputs.files import as_path
-from nullsift.inputs.frames import from_memory
+from nullsift.inputs.formats.backtesters import read_json
+from nullsift.inputs.formats.columnar import read_arrow, read_parquet
+from nullsift.inputs.formats.delimited import read_delimited
+from nullsift.inputs.formats.frames import from_memory
+from nullsift.inputs.formats.spreadsheet import read_workbook
 from nullsift.inputs.limits import check_memory
 from nullsift.inputs.options import ReadOptions
-from nullsift.inputs.spreadsheet import read_workbook
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed
 
@@ -27,10 +27,10 @@ _CHUNK = 1 << 26
 
 def load(source: object, options: ReadOptions, role: str) -> Table:
     """A file's or a frame's cells. `role` is what messages call data that has no file name."""
-    return next(load_pieces(source, options, role))
+    return next(load_parts(source, options, role))
 
 
-def load_pieces(
+def load_parts(
     source: object, options: ReadOptions, role: str, most_cells: int | None = None, shared: Collection[str] = ()
 ) -> Iterator[Table]:
     """The same, but a Parquet file of over `most_cells` comes in pieces, each with the `shared` series."""
@@ -81,7 +81,7 @@ def _check_options(place: str, options: ReadOptions, form: str) -> None:
 def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> Table:
     place = str(path)
     if form == "database":
-        from nullsift.inputs.database import read_database
+        from nullsift.inputs.formats.database import read_database
 
         # Closing any handle on the file would drop DuckDB's lock, so this one goes first.
         file.close()

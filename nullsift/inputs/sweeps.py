@@ -26,7 +26,7 @@ MOST_UNCOVERED = 0.25
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadSpec:
     """What to do with the tables. `period` is the study's, if they join one."""
 
     benchmark: object
@@ -49,14 +49,14 @@ def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], options: Re
     return names - {term.column for term in terms if term.source is None} - set(options.ignore)
 
 
-def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], request: Request) -> Sweep:
+def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], spec: ReadSpec) -> Sweep:
     """The strategies in `parts`. `terms` are the benchmark's, then any of cash, and `holders` have their columns."""
-    options, place = request.options, places(parts)
+    options, place = spec.options, places(parts)
     meaning = Meaning(options.kind, options.units, capital=options.capital)
     returns = _series(parts, strategy_names(parts, terms, options), meaning, options)
-    if request.period not in (None, returns.calendar.period):
+    if spec.period not in (None, returns.calendar.period):
         raise InputError(
-            f"{place} is {returns.calendar.period} ({span(returns.calendar)}), but the study is {request.period}. "
+            f"{place} is {returns.calendar.period} ({span(returns.calendar)}), but the study is {spec.period}. "
             "Bring it to the study's frequency."
         )
     if len(parts) > 1:
@@ -64,13 +64,13 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     whole = returns.calendar
     inside = _window(place, whole, options)
     returns = Panel(replace(whole, dates=whole.dates[inside]), returns.names, np.asfortranarray(returns.values[inside]))
-    _check_length(place, int(_observed(returns).sum()), request.minimum, "with returns", "Give a longer history.")
+    _check_length(place, int(_observed(returns).sum()), spec.minimum, "with returns", "Give a longer history.")
     turnover = find_turnover(parts, returns, options)
     returns = net_of_costs(returns, turnover, options.cost_bps)
 
-    outside = [_term(term, holders, request) for term in terms]
-    if request.factors is not None:
-        outside.append(read_factors(request.factors, options, request.period))
+    outside = [_term(term, holders, spec) for term in terms]
+    if spec.factors is not None:
+        outside.append(read_factors(spec.factors, options, spec.period))
     others = np.column_stack([np.empty((len(whole), 0)), *(join(*each, whole) for each in outside)])[inside]
     for column, term in enumerate(terms):
         if term.role == "cash":
@@ -95,18 +95,18 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     # The weighted sum in each period rebalances every period.
     weights = [term.weight for term in terms if term.role == "benchmark"]
     benchmark = (others[:, : len(weights)] * weights).sum(axis=1)
-    label = benchmark_label(request.benchmark)
+    label = benchmark_label(spec.benchmark)
     said = f"Benchmark: {label}{f' ({done[-1]})' if done else ''}." + _coverage(
-        f"--benchmark {quoted(label)}", returns, benchmark, request
+        f"--benchmark {quoted(label)}", returns, benchmark, spec
     )
     factors = cash = None
-    if request.cash is not None:
+    if spec.cash is not None:
         cash = others[:, len(weights)].copy()
-        said += f" Cash: {benchmark_label(request.cash)}." + _coverage("--cash", returns, cash, request)
-    if request.factors is not None:
+        said += f" Cash: {benchmark_label(spec.cash)}." + _coverage("--cash", returns, cash, spec)
+    if spec.factors is not None:
         factors = others[:, len(terms) :]
         said += f" Factors: {listed(outside[-1][1].names)}." + _coverage(
-            "--factors", returns, factors.sum(axis=1), request
+            "--factors", returns, factors.sum(axis=1), spec
         )
     names = set(returns.names)
     parameters = {name: values for part in parts for name, values in part.parameters.items() if name in names}
@@ -121,10 +121,10 @@ def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, option
     return merge(panels, [part.place for part, _ in chosen], options.periods_per_year)
 
 
-def _term(term: Term, holders: Sequence[Arranged], request: Request) -> tuple[str, Panel]:
-    options = request.options
+def _term(term: Term, holders: Sequence[Arranged], spec: ReadSpec) -> tuple[str, Panel]:
+    options = spec.options
     if term.source is not None:
-        return read_term(term, options, request.period)
+        return read_term(term, options, spec.period)
     kind, units = (getattr(options, f"{term.role}_{name}") or getattr(options, name) for name in ("kind", "units"))
     meaning = Meaning(kind, units, f"--{term.role}-", options.capital)
     return f"The {term.role} {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options)
@@ -147,11 +147,11 @@ def _observed(returns: Panel) -> NDArray[np.bool_]:
     return np.asarray(~np.isnan(returns.values).all(axis=1))
 
 
-def _coverage(where: str, returns: Panel, series: Floats, request: Request) -> str:
+def _coverage(where: str, returns: Panel, series: Floats, spec: ReadSpec) -> str:
     """A sentence on the periods that a series leaves uncovered, unless they are too many."""
     calendar, observed = returns.calendar, _observed(returns)
     covered, uncovered = (np.flatnonzero(observed & mask).tolist() for mask in (~np.isnan(series), np.isnan(series)))
-    _check_length(where, len(covered), request.minimum, "of overlap with the strategies", "Give one that covers them.")
+    _check_length(where, len(covered), spec.minimum, "of overlap with the strategies", "Give one that covers them.")
     if not uncovered:
         return ""
     ends = f"first {calendar.label(uncovered[0])}, last {calendar.label(uncovered[-1])}"

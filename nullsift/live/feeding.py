@@ -13,16 +13,17 @@ from nullsift.figures import counted, figure
 from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source, unread_columns
 from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.live import store
+from nullsift.live.changes import Restatement
+from nullsift.live.records import Promotion
 from nullsift.messages import listed
 from nullsift.panel import Calendar, Floats, Sweep
 from nullsift.plan import ROLES, Plan, Role
 from nullsift.progress import log
-from nullsift.store import live, references
+from nullsift.store import references
 from nullsift.store.series import differs
 from nullsift.store.studies import StoredStudy, visit
 from nullsift.store.workspace import Workspace
-from nullsift.validation.live.changes import Restatement
-from nullsift.validation.live.records import Promotion
 
 # One row is too little for the reader to tell 0.4 from 0.4%, but the history can: ordinary returns never grow so much.
 IMPLAUSIBLE_GROWTH = 15
@@ -60,7 +61,7 @@ class Fed:
 def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, Any], reading: ReadOptions) -> Fed:
     """Store what is new or restated, all of it or none. A source that is None is looked for where the plan says."""
     with visit(workspace, name) as (database, study):
-        if not (promotions := live.current(database, name)):
+        if not (promotions := store.current(database, name)):
             raise InputError(f"Study {name!r} has no live strategy to feed. `nullsift promote` makes one live.")
         terms = next(iter(promotions.values()))
         for role in ROLES:
@@ -72,10 +73,10 @@ def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, A
     calendar = sweep.returns.calendar
 
     with visit(workspace, name) as (database, _):
-        promotions = live.current(database, name)
+        promotions = store.current(database, name)
         columns = _columns(sweep.returns.names, promotions, name)
         fed = [promotions[label] for label in columns]
-        dates = live.fed_dates(database, study, calendar.dates)
+        dates = store.fed_dates(database, study, calendar.dates)
         dates = dates[np.searchsorted(study.keys(dates), calendar.keys)]
         given = sweep.returns.values.T[list(columns.values())]
         early = (dates < np.array([each.live_from for each in fed], "datetime64[us]")[:, None]) & ~np.isnan(given)
@@ -85,13 +86,13 @@ def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, A
         needed = ~np.isnan(given).all(axis=0)
         series = [("strategy", each.strategy) for each in fed] + terms.references
         given = np.vstack([given, np.where(needed, compared, np.nan)])
-        stored = live.returns(database, name, series, dates)
+        stored = store.returns(database, name, series, dates)
         terms.fill_constants(stored[len(fed) :], calendar.periods_per_year)
         lacking = np.isnan(given[len(fed) :]) & np.isnan(stored[len(fed) :]) & needed
         _check_covered(terms, calendar, lacking, refusal)
         new = np.isnan(stored) & ~np.isnan(given)
         restated = np.array([differs(*pair) for pair in zip(stored, given, strict=True)])
-        live.add_returns(database, name, series, dates, np.where(new | restated, given, np.nan), stored)
+        store.add_returns(database, name, series, dates, np.where(new | restated, given, np.nan), stored)
 
     used, own = set(columns.values()), slice(len(fed))
     outcome = Fed(

@@ -12,20 +12,20 @@ import polars as pl
 
 from nullsift.errors import InputError
 from nullsift.figures import counted, figure
+from nullsift.live import store
+from nullsift.live.changes import backing
+from nullsift.live.judging import first_live
+from nullsift.live.records import Promotion
 from nullsift.messages import offer
 from nullsift.panel import Floats, Period, period_keys
 from nullsift.plan import Plan
 from nullsift.progress import log
 from nullsift.report.files import TABLE
-from nullsift.store import live
 from nullsift.store.database import Database
-from nullsift.store.snapshot import Snapshot, contents, snapshot
 from nullsift.store.studies import StoredStudy, visit
+from nullsift.store.universe import StoredUniverse, contents, load_universe
 from nullsift.store.workspace import Workspace, now
 from nullsift.validation.findings import METHOD
-from nullsift.validation.live.changes import backing
-from nullsift.validation.live.evidence import first_live
-from nullsift.validation.live.records import Promotion
 from nullsift.validation.run import run
 
 Outcome = tuple[int | None, str, pl.DataFrame]
@@ -38,7 +38,7 @@ def promote(
 ) -> list[Promotion]:
     """Each strategy's promotion. One that is live already keeps its own, and can't be given other terms."""
     asked = _checked(strategies, start, claim)
-    universe = snapshot(workspace, name)
+    universe = load_universe(workspace, name)
     study, wanted = universe.stored, dict.fromkeys(strategies)
     if study.period == "undated":
         raise InputError(
@@ -49,7 +49,7 @@ def promote(
         raise InputError(f"Study {name!r} tests no strategy {unknown[0]!r}. {offer(unknown[0], list(rows))}")
 
     with visit(workspace, name) as (database, _):
-        already = live.current(database, name)
+        already = store.current(database, name)
         _check_plan(study.plan, already.values())
         starts = _starts(database, study, wanted, asked)
         for each in filter(None, map(already.get, wanted)):
@@ -58,20 +58,20 @@ def promote(
                     f"{each.strategy!r} is live from {first_live(each)} with a claim of {figure(each.claim, 'ratio')}, "
                     "and those are fixed. To change them, retire it and promote it again."
                 )
-        everyone, blocks, _ = contents(database, study)
+        everyone, indexes, _ = contents(database, study)
         chosen = everyone.take(np.array(sorted(rows[each] for each in wanted if each not in already), dtype=np.int64))
-        own = Snapshot(workspace, database, study, study.plan, chosen, blocks, universe.calendar.dates)
-        given = dict(database.rows("live/names", trials=chosen["id"].to_pylist()))
+        own = StoredUniverse(workspace, database, study, study.plan, chosen, indexes, universe.calendar.dates)
+        given = dict(database.rows("trials/names", trials=chosen["id"].to_pylist()))
         names = [given[trial] for trial in chosen["id"].to_pylist()]
-        recorded = database.rows("live/current_run", study=name, revision=study.revision, method=METHOD)
+        recorded = database.rows("runs/current", study=name, revision=study.revision, method=METHOD)
 
     new, histories = _fix_terms(own, names, starts, claim, _outcome(universe, recorded)) if len(chosen) else ([], [])
     with visit(workspace, name) as (database, _):
         # Another process may have promoted some of them in the meantime.
-        already = live.current(database, name)
+        already = store.current(database, name)
         if fresh := [k for k, each in enumerate(new) if each.strategy not in already]:
-            live.add_promotions(database, [new[k] for k in fresh], np.array(histories)[fresh])
-        promoted = list(map(live.current(database, name).__getitem__, wanted))
+            store.add_promotions(database, [new[k] for k in fresh], np.array(histories)[fresh])
+        promoted = list(map(store.current(database, name).__getitem__, wanted))
     _announce(promoted, already, asked)
     return promoted
 
@@ -79,14 +79,14 @@ def promote(
 def retire(workspace: Workspace, name: str, strategies: Sequence[str], reason: str | None = None) -> None:
     _checked(strategies, None, None)
     with visit(workspace, name) as (database, _):
-        ever = live.promotions(database, name)
+        ever = store.promotions(database, name)
         known, wanted = {each.strategy for each in ever}, set(strategies)
         if unknown := [each for each in strategies if each not in known]:
             raise InputError(
                 f"{unknown[0]!r} was never promoted in study {name!r}. `nullsift status` lists the live strategies."
             )
         ending = [each.id for each in ever if each.strategy in wanted and not each.retired_at]
-        database.rows("live/retire", promotions=ending, now=now(), reason=reason)
+        database.rows("promotions/retire", promotions=ending, now=now(), reason=reason)
     if ending:
         log.info("Retired %s, still counted among those promoted.", counted(len(ending), "strategy", "strategies"))
     else:
@@ -123,8 +123,8 @@ def _starts(
     database: Database, study: StoredStudy, labels: Collection[str], asked: datetime | None
 ) -> dict[str, datetime]:
     """Where evidence begins: never on a period that the study has stored, or that the strategy was live for before."""
-    stored = database.value("live/last_stored", study=study.name)
-    earlier = {each.strategy: each.live_until for each in live.promotions(database, study.name) if each.live_until}
+    stored = database.value("returns/last_date", study=study.name)
+    earlier = {each.strategy: each.live_until for each in store.promotions(database, study.name) if each.live_until}
     seen = {label: max(stored, earlier.get(label, stored)) for label in labels}
     first = _period_start(asked, study.period, after=False) if asked else datetime.min
     following = {last: _period_start(last, study.period, after=True) for last in set(seen.values())}
@@ -142,7 +142,7 @@ def _period_start(moment: datetime, period: Period, *, after: bool) -> datetime:
 
 
 def _fix_terms(
-    chosen: Snapshot, names: Sequence[str], starts: dict[str, datetime], claim: float | None, outcome: Outcome
+    chosen: StoredUniverse, names: Sequence[str], starts: dict[str, datetime], claim: float | None, outcome: Outcome
 ) -> tuple[list[Promotion], list[Floats]]:
     """Each strategy's promotion, and its history by the same weights. `names` are as they were given."""
     (number, verdict, table), plan = outcome, chosen.plan
@@ -166,7 +166,7 @@ def _fix_terms(
     return promotions, histories
 
 
-def _outcome(universe: Snapshot, recorded: list[tuple[int, str, str, str]]) -> Outcome:
+def _outcome(universe: StoredUniverse, recorded: list[tuple[int, str, str, str]]) -> Outcome:
     """The run, verdict and strategy table of the study as it stands, found anew unless a run's file still has them."""
     for number, verdict, report, digest in recorded:
         file = Path(report).with_name(TABLE)

@@ -9,10 +9,10 @@ from typing import Any
 
 from nullsift.errors import InputError
 from nullsift.inputs.options import ReadOptions
+from nullsift.live import store
 from nullsift.live.feeding import Fed, feed
 from nullsift.plan import ROLES, Role
 from nullsift.progress import log
-from nullsift.store import live
 from nullsift.store.studies import visit
 from nullsift.store.workspace import Workspace
 
@@ -32,21 +32,21 @@ def set_source(
         "reading": asdict(reading),
     }
     with visit(workspace, name) as (database, _):
-        live.set_source(database, name, settings)
+        store.set_source(database, name, settings)
     log.info("Every nightly run will read this again.")
     return outcome
 
 
 def clear_source(workspace: Workspace, name: str) -> None:
     with visit(workspace, name) as (database, _):
-        live.set_source(database, name, None)
+        store.set_source(database, name, None)
     log.info("Study %r has no source now.", name)
 
 
 def pull(workspace: Workspace, name: str) -> None:
     """Feed a study from its source, if it has one."""
     with visit(workspace, name) as (database, _):
-        source = live.source(database, name)
+        source = store.source(database, name)
     if source:
         # Paths may be relative, also inside a blend or a query.
         with chdir(source["folder"]):

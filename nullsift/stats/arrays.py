@@ -13,6 +13,8 @@ Singles = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Record = TypeVar("Record", bound=Any)
+# The columns of the bootstrap's maxima, which have a row for each replication.
+LOWER, CONSISTENT, UPPER, REALITY_CHECK = range(4)
 
 
 def as_series(x: ArrayLike, name: str = "x") -> Floats:

@@ -1,4 +1,4 @@
-"""The bootstrap in pieces that can run anywhere: any shard of strategies, any range of replications.
+"""The bootstrap in parts that can run anywhere: any shard of strategies, any range of replications.
 
 Romano-Wolf seems to need all strategies in order, but does not. A replication counts against strategy j
 when some strategy k with t(k) ≤ t(j) resamples to at least t(j): that is, when t(j) lies in a span
@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nullsift.stats import kernel
+from nullsift.stats._kernels import tiled
+from nullsift.stats._kernels.simd import WIDTH
 from nullsift.stats.arrays import Floats, Ints, Singles
-from nullsift.stats.compiled import cores, on_all_cores
-from nullsift.stats.lanes import WIDTH
 from nullsift.stats.profile import Profile
 from nullsift.stats.studentised import Studentised
+from nullsift.stats.threads import cores, on_all_cores
 
 CACHE_LINE = 64
 # Block sums in one chunk: at most about two seconds' work, and enough to be worth a thread.
@@ -34,7 +34,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Chunk:
-    """One of `pieces` equal shares of every setting's replications, on a shard of strategies.
+    """One of `parts` equal shares of every setting's replications, on a shard of strategies.
 
     It holds all the data that it needs, and `constants` has the settings in their order.
     """
@@ -42,8 +42,8 @@ class Chunk:
     tiles: Singles = field(repr=False)
     constants: dict[Setting, Singles] = field(repr=False)
     seed: int
-    piece: int
-    pieces: int
+    part: int
+    parts: int
 
 
 @dataclass(frozen=True)
@@ -64,22 +64,22 @@ def split(
     """The chunks that cover `series[rows]` under every setting, sized to keep `workers` busy."""
     periods = series.shape[1]
     ragged = bool((tested.periods < periods).any())
-    width = WIDTH if ragged else kernel.ROW
+    width = WIDTH if ragged else tiled.ROW
     order = np.argsort(next(o.t for s, o in observed.items() if s.stepwise))
     # A repeated strategy changes no maximum, so it can fill the last tile.
     order = np.pad(order, (0, -len(order) % width), mode="edge")
-    tiles = _aligned((len(order) // width, periods, kernel.ROW))
+    tiles = _aligned((len(order) // width, periods, tiled.ROW))
 
     def fill(share: int) -> None:
         first, stop = (len(tiles) * k // cores() for k in (share, share + 1))
         mine = order[first * width : stop * width]
-        kernel.fill_tiles(tiles[first:stop], series, rows[mine], tested.mean[mine], tested.deviation[mine], ragged)
+        tiled.fill_tiles(tiles[first:stop], series, rows[mine], tested.mean[mine], tested.deviation[mine], ragged)
 
     on_all_cores(fill, range(cores()))
     constants = {setting: _constants(tested, statistic, order) for setting, statistic in observed.items()}
     work = tiles.size * sum(setting.replications / setting.block_length for setting in observed)
-    pieces = workers * int(np.ceil(work / CHUNK_WORK / workers)) if work > MIN_CHUNK_WORK else 1
-    return [Chunk(tiles, constants, seed, piece, pieces) for piece in range(pieces)]
+    parts = workers * int(np.ceil(work / CHUNK_WORK / workers)) if work > MIN_CHUNK_WORK else 1
+    return [Chunk(tiles, constants, seed, part, parts) for part in range(parts)]
 
 
 def run(chunk: Chunk) -> Draws:
@@ -90,10 +90,8 @@ def run(chunk: Chunk) -> Draws:
         tiles[:] = chunk.tiles
     firsts, maxima, spans = [], [], []
     for setting, constants in chunk.constants.items():
-        first, stop = (setting.replications * k // chunk.pieces for k in (chunk.piece, chunk.piece + 1))
-        found = kernel.resample(
-            tiles, constants.copy(), setting.block_length, chunk.seed, first, stop, setting.stepwise
-        )
+        first, stop = (setting.replications * k // chunk.parts for k in (chunk.part, chunk.part + 1))
+        found = tiled.resample(tiles, constants.copy(), setting.block_length, chunk.seed, first, stop, setting.stepwise)
         firsts.append(first)
         maxima.append(found[0])
         spans.append(found[1])
@@ -129,14 +127,14 @@ def _union(spans: Floats) -> Floats:
 
 def _constants(tested: Profile, observed: Studentised, order: Ints) -> Singles:
     constants = np.empty((7, len(observed.t)))
-    constants[kernel.OBSERVED] = observed.t
-    constants[kernel.LOWER_SHIFT] = np.minimum(tested.sharpe, 0)
+    constants[tiled.OBSERVED] = observed.t
+    constants[tiled.LOWER_SHIFT] = np.minimum(tested.sharpe, 0)
     hopeless = observed.t < -np.sqrt(2 * np.log(np.log(tested.periods)))
-    constants[kernel.CONSISTENT_SHIFT] = np.where(hopeless, tested.sharpe, 0)
-    constants[kernel.DEVIATION] = tested.deviation
-    constants[kernel.TRUST] = observed.trust
-    constants[kernel.FIXED_VARIANCE] = (1 - observed.trust) * observed.variance_ratio
-    constants[kernel.PERIODS] = tested.periods
+    constants[tiled.CONSISTENT_SHIFT] = np.where(hopeless, tested.sharpe, 0)
+    constants[tiled.DEVIATION] = tested.deviation
+    constants[tiled.TRUST] = observed.trust
+    constants[tiled.FIXED_VARIANCE] = (1 - observed.trust) * observed.variance_ratio
+    constants[tiled.PERIODS] = tested.periods
     grouped = constants[:, order].reshape(len(constants), -1, WIDTH)
     return np.ascontiguousarray(grouped.transpose(1, 0, 2), dtype=np.float32)
 

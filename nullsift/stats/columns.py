@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.stats._kernels.block_length import politis_white
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.sums import centre, dot
 from nullsift.stats.arrays import Floats, as_series, require
-from nullsift.stats.block_length import politis_white
-from nullsift.stats.compiled import kernel, summing_kernel
 from nullsift.stats.profile import ABSOLUTE_ROUNDING, MIN_PERIODS, RELATIVE_ROUNDING
 from nullsift.stats.sharpe import expected_max_sharpe, psr_of_each
-from nullsift.stats.sums import centre, dot
 
 # Politis and White's rule looks at five autocorrelations at the least.
 SHORTEST_FOR_BLOCKS = 8

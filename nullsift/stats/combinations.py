@@ -12,10 +12,10 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import chdtrc, gammaln, log_ndtr, ndtri_exp
 
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Mask
-from nullsift.stats.compiled import kernel
 from nullsift.stats.directions import Directions, directions
-from nullsift.stats.sums import dot
 
 # Shares of a trial's variance that others leave unexplained. Rounding to four decimals leaves less than the first.
 # Costs, drifting weights and volatility targeting leave less than the second, and a majority vote of rules, which

@@ -10,16 +10,16 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nullsift.stats import lanes
+from nullsift.stats._kernels import simd
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.resampled_means import deviations, mean_errors
 from nullsift.stats.arrays import Floats, Ints, Mask, Singles, as_series, require, take
-from nullsift.stats.compiled import kernel, summing_kernel
-from nullsift.stats.folds import COUNT, SUM, block_sums
+from nullsift.stats.folds import COUNT, SUM, fold_sums
 from nullsift.stats.profile import MIN_PERIODS, profile
-from nullsift.stats.resampled_means import deviations, mean_errors
 from nullsift.stats.superiority import check_block_length, choose_block_length
 
 MAX_PAIRED = 2000
-STRIP = 2 * lanes.WIDTH
+STRIP = 2 * simd.WIDTH
 # Differences below this share of the strategies' own errors are rounding in single precision.
 ROUNDING = 1e-5
 COLUMNS_FOR_BLOCK_LENGTH = 200
@@ -60,7 +60,7 @@ def model_confidence_set(
         some = profile(np.ascontiguousarray(series[:: -(-len(series) // COLUMNS_FOR_BLOCK_LENGTH)]))
         block_length = choose_block_length(take(some, some.testable), periods, None)
     check_block_length(block_length, periods)
-    totals = block_sums(series, np.array([0, periods]))[0]
+    totals = fold_sums(series, np.array([0, periods]))[0]
     means, left_out = totals[SUM] / np.maximum(totals[COUNT], 1), totals[COUNT] < MIN_PERIODS
     rows, draws = np.flatnonzero(~left_out), (float(block_length), int(replications), int(seed))
     if len(rows) > MAX_PAIRED:
@@ -138,17 +138,17 @@ def _exceedances(errors: Singles, weights: Singles, order: Ints, observed: Float
         width = min(STRIP, errors.shape[1] - first)
         for step, i in enumerate(order):
             strip[step, :width] = errors[i, first : first + width]
-        zero = left = right = lanes.repeat(0.0)
+        zero = left = right = simd.repeat(0.0)
         for step in range(len(order) - 1, -1, -1):
-            own_left, own_right = lanes.load(strip, step * STRIP), lanes.load(strip, step * STRIP + lanes.WIDTH)
+            own_left, own_right = simd.load(strip, step * STRIP), simd.load(strip, step * STRIP + simd.WIDTH)
             for later in range(step + 1, len(order)):
-                weight = lanes.repeat(ordered[step, later])
-                a = (lanes.load(strip, later * STRIP) - own_left) * weight
-                b = (lanes.load(strip, later * STRIP + lanes.WIDTH) - own_right) * weight
-                left = lanes.larger(lanes.larger(a, zero - a), left)
-                right = lanes.larger(lanes.larger(b, zero - b), right)
-            lanes.store(maxima, 0, left)
-            lanes.store(maxima, lanes.WIDTH, right)
+                weight = simd.repeat(ordered[step, later])
+                a = (simd.load(strip, later * STRIP) - own_left) * weight
+                b = (simd.load(strip, later * STRIP + simd.WIDTH) - own_right) * weight
+                left = simd.larger(simd.larger(a, zero - a), left)
+                right = simd.larger(simd.larger(b, zero - b), right)
+            simd.store(maxima, 0, left)
+            simd.store(maxima, simd.WIDTH, right)
             for replication in range(width):
                 counts[step] += maxima[replication] >= observed[step]
     return counts

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.special import digamma
 
 from nullsift.errors import InputError
+from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, require
-from nullsift.stats.compiled import kernel
 
 # Below this many large p-values, Storey's estimate needs its finite-sample correction.
 FEW_LARGE = 100

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, Ints
-from nullsift.stats.compiled import kernel
 from nullsift.stats.profile import MIN_LOSSES, Profile
 
 # The luckiest of many left-skewed samples shows about two thirds of its true skew.

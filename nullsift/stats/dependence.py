@@ -11,10 +11,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Singles
-from nullsift.stats.compiled import kernel
 from nullsift.stats.profile import Profile, band_edges, band_start
-from nullsift.stats.sums import dot
 
 # The catalogue's AR(1) coefficients. They are closest round zero, where a step changes the long-run variance by an
 # eighth, and coarser beside a wandering mean, where the two can stand in for each other.

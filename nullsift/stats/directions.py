@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nullsift.stats._kernels.compiled import summing_kernel
 from nullsift.stats.arrays import Floats, Ints
-from nullsift.stats.compiled import summing_kernel
 from nullsift.stats.profile import RELATIVE_ROUNDING
 
 

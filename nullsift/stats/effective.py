@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr
 
+from nullsift.stats._kernels.resampled_means import deviations, mean_errors
 from nullsift.stats.arrays import Floats, Ints, Singles, as_series, require
 from nullsift.stats.columns import moments
-from nullsift.stats.resampled_means import deviations, mean_errors
 
 MAX_SAMPLED = 1000
 # Strategies this correlated share half their variance.

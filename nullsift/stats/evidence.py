@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.noise import COUNT, THIRD, TOTAL, VARIANCE, WORST, follow
 from nullsift.stats.arrays import Floats, Mask, as_series, require
-from nullsift.stats.compiled import kernel, on_all_cores
-from nullsift.stats.noise import COUNT, THIRD, TOTAL, VARIANCE, WORST, follow
 from nullsift.stats.profile import MIN_LOSSES, SLIGHT_LOSS
+from nullsift.stats.threads import on_all_cores
 
 # The alternatives, as annual information ratios away from the hypothesis, and the prior weight of each.
 GAPS = (0.3, 0.8, 1.7, 3.2, 7.0, 18.0)

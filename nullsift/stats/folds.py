@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
-from nullsift.stats.compiled import kernel, summing_kernel
 from nullsift.stats.profile import RELATIVE_ROUNDING
 
 COUNT, SUM, SQUARES = range(3)
@@ -41,19 +41,19 @@ def walk_forward(x: ArrayLike, folds: int = 16) -> WalkForward:
     """
     series = as_series(x)
     require(2 <= folds <= series.shape[1] // 2, "folds", folds, f"from 2 to half the {series.shape[1]:,} periods")
-    edges = block_edges(series.shape[1], folds)
-    picks, in_sample = best_so_far(block_sums(series, edges), edges)
+    edges = fold_edges(series.shape[1], folds)
+    picks, in_sample = best_so_far(fold_sums(series, edges), edges)
     return held(edges, picks, in_sample, {int(pick): series[pick] for pick in picks})
 
 
-def block_edges(periods: int, blocks: int) -> Ints:
+def fold_edges(periods: int, blocks: int) -> Ints:
     """Blocks that use every period. The earliest are one period longer where they can't be equal."""
     steps = np.arange(blocks + 1)
     return steps * (periods // blocks) + np.minimum(steps, periods % blocks)
 
 
 @summing_kernel
-def block_sums(series: Floats, edges: Ints) -> Floats:
+def fold_sums(series: Floats, edges: Ints) -> Floats:
     """Blocks × (count, sum, sum of squares) × strategies."""
     sums = np.empty((len(edges) - 1, 3, len(series)))
     for j in range(len(series)):

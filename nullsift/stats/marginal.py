@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtr
 
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Singles, as_series, require, stack, take
-from nullsift.stats.compiled import kernel, on_all_cores
 from nullsift.stats.crashes import feared_skew, unmet_crashes
 from nullsift.stats.dependence import catalogue, compare, pooled_weights
 from nullsift.stats.profile import Profile, profile
-from nullsift.stats.sums import dot
+from nullsift.stats.threads import on_all_cores
 
 # Doubt about dependence matters more the further out a t lies. Its cost is found at these, and interpolated.
 MATCHED_T = (1.0, 3.0)

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nullsift.plan import Measure
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
-from nullsift.stats.compiled import kernel, summing_kernel
 from nullsift.stats.profile import ABSOLUTE_ROUNDING, MIN_PERIODS, RELATIVE_ROUNDING
-from nullsift.stats.sums import dot
 
 # A strategy that the benchmark explains to within this share of its deviation is a copy, rounded in a file.
 COPY_TOLERANCE = 1e-3

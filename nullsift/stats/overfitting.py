@@ -11,15 +11,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
-from nullsift.stats.compiled import kernel
 from nullsift.stats.folds import (
     COUNT,
     ENOUGH,
     SQUARES,
     SUM,
-    block_edges,
-    block_sums,
+    fold_edges,
+    fold_sums,
     sharpe_of_score,
     signed_t_squared,
     varying,
@@ -64,11 +64,11 @@ def pbo(x: ArrayLike, blocks: int = 16) -> PboResult:
     periods = series.shape[1]
     require(blocks in range(2, MAX_BLOCKS + 1, 2), "blocks", blocks, f"an even number from 2 to {MAX_BLOCKS}")
     require(periods >= max(blocks, 4), "The number of periods", periods, f"at least {max(blocks, 4)}")
-    return pbo_of_sums(block_sums(series, block_edges(periods, int(blocks))), periods)
+    return pbo_of_sums(fold_sums(series, fold_edges(periods, int(blocks))), periods)
 
 
 def pbo_of_sums(sums: Floats, periods: int) -> PboResult:
-    """`pbo` from `block_sums`."""
+    """`pbo` from `fold_sums`."""
     half = len(sums) // 2
     least = float(min(ENOUGH, periods // len(sums) * half))
     totals = sums.sum(axis=0)

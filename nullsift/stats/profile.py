@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.fft import dct
 
+from nullsift.stats._kernels.block_length import politis_white
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.sums import centre
 from nullsift.stats.arrays import Floats, Ints, Mask, Singles, stack
-from nullsift.stats.block_length import politis_white
-from nullsift.stats.compiled import kernel, on_all_cores, summing_kernel
-from nullsift.stats.sums import centre
+from nullsift.stats.threads import on_all_cores
 
 # Two years of months: with fewer, skew and dependence can't be estimated at all.
 MIN_PERIODS = 24

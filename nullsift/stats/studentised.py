@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.sums import centre
 from nullsift.stats.arrays import Floats, Ints
-from nullsift.stats.compiled import kernel
 from nullsift.stats.marginal import normal_score
 from nullsift.stats.profile import Profile
-from nullsift.stats.sums import centre
 
 # With fewer blocks than this, or fewer losses, a block estimate of variance is so noisy that one thin strategy would
 # set the bootstrap maximum for all. It is then mixed, in proportion, with an estimate that needs no blocks.

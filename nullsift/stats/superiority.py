@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nullsift.stats import bootstrap, kernel
-from nullsift.stats.arrays import Floats, Singles, as_series, require, take
+from nullsift.stats import bootstrap
+from nullsift.stats.arrays import REALITY_CHECK, Floats, Singles, as_series, require, take
 from nullsift.stats.bootstrap import Setting, Tally
-from nullsift.stats.compiled import cores, on_all_cores
 from nullsift.stats.marginal import robust_test
 from nullsift.stats.profile import Profile, profile
 from nullsift.stats.studentised import studentise
+from nullsift.stats.threads import cores, on_all_cores
 
 MIN_BLOCKS = 4
 
@@ -89,7 +89,7 @@ def choose_block_length(tested: Profile, periods: int, asked: float | None) -> f
 def maximum_p(tested: Profile, largest_t: float, maxima: Singles) -> list[float]:
     """The p-values of the four maxima, in the kernel's order. All are 1 if nothing beats the benchmark."""
     observed = np.full(4, largest_t, np.float32)
-    observed[kernel.REALITY_CHECK] = np.max(np.sqrt(tested.periods) * tested.mean)
+    observed[REALITY_CHECK] = np.max(np.sqrt(tested.periods) * tested.mean)
     p = (1 + (maxima >= observed).sum(axis=0)) / (len(maxima) + 1)
     return [float(value) for value in np.where(observed > 0, p, 1)]
 

@@ -11,7 +11,7 @@ from nullsift.panel import Dates, Floats, Period, Sweep, date_label, period_keys
 from nullsift.plan import Role
 from nullsift.store.database import Database
 from nullsift.store.lists import to_lists
-from nullsift.store.series import differs, filled, laid, united
+from nullsift.store.series import coalesce, differs, reindexed, union_of_dates
 from nullsift.store.studies import StoredStudy
 
 
@@ -35,14 +35,14 @@ class Reference:
         return {option: value for option, value in self.reading.items() if option.startswith(role)}
 
     def on(self, dates: Dates) -> Floats:
-        return laid(self.rows, period_keys(self.dates, self.period), period_keys(dates, self.period))
+        return reindexed(self.rows, period_keys(self.dates, self.period), period_keys(dates, self.period))
 
     def then(self, later: "Reference | None") -> "Reference":
         """Both together. Where both have a value, this one's stands."""
         if later is None:
             return self
-        dates = united([self.dates, later.dates], self.period)
-        return Reference(self.period, dates, filled(self.on(dates), later.on(dates)), self.reading)
+        dates = union_of_dates([self.dates, later.dates], self.period)
+        return Reference(self.period, dates, coalesce(self.on(dates), later.on(dates)), self.reading)
 
     @property
     def observations(self) -> int:

@@ -76,7 +76,7 @@ def restore(folder: Path, workspace: Workspace) -> None:
                     database.rows("export/set_sequence", name=name, value=last)
         # This visit also migrates the store of an older export.
         with transaction(draft) as database:
-            for study in database.records("status/studies"):
+            for study in database.records("studies/all"):
                 checked_name(study["study"])
         _copy_files(export, root)
 

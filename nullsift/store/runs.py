@@ -8,7 +8,7 @@ from typing import Any
 
 from nullsift.errors import InputError
 from nullsift.store.database import Database, transaction
-from nullsift.store.snapshot import Snapshot
+from nullsift.store.universe import StoredUniverse
 from nullsift.store.workspace import now
 from nullsift.validation.findings import METHOD, Findings
 
@@ -35,7 +35,7 @@ def find(database: Database, study: str, run: int) -> StoredRun:
     raise InputError(f"Study {study!r} has no run {run}. `nullsift status --study` lists its runs.")
 
 
-def record(universe: Snapshot, findings: Findings, report: Path) -> None:
+def record(universe: StoredUniverse, findings: Findings, report: Path) -> None:
     assert findings.ledger is not None
     result = findings.to_dict()
     row = {

@@ -14,13 +14,13 @@ ROUNDING = 5.01e-7
 ROUNDING_SHARE = 1e-3
 
 
-def united(calendars: Sequence[Dates], period: Period) -> Dates:
+def union_of_dates(calendars: Sequence[Dates], period: Period) -> Dates:
     """Every period of some calendars, under the date that it was first given."""
     dates = np.concatenate([np.empty(0, "datetime64[us]"), *calendars])
     return dates[np.unique(period_keys(dates, period), return_index=True)[1]]
 
 
-def laid(values: Floats, own: Keys, keys: Keys) -> Floats:
+def reindexed(values: Floats, own: Keys, keys: Keys) -> Floats:
     """Rows with a value for each of `own`, as rows with a value or NaN for each of `keys`."""
     if np.array_equal(own, keys):
         return values
@@ -30,7 +30,7 @@ def laid(values: Floats, own: Keys, keys: Keys) -> Floats:
     return rows
 
 
-def filled(first: Floats, second: Floats) -> Floats:
+def coalesce(first: Floats, second: Floats) -> Floats:
     return np.where(np.isnan(first), second, first)
 
 

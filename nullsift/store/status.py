@@ -13,14 +13,14 @@ def overview(workspace: Workspace, study: str | None = None) -> list[dict[str, A
     rows = []
     if workspace.database.exists():
         with transaction(workspace) as database:
-            rows = [_plain(row) for row in database.records("status/studies") if study in (None, row["study"])]
-            live = list(map(_plain, database.records("status/live")))
+            rows = [_plain(row) for row in database.records("studies/all") if study in (None, row["study"])]
+            live = list(map(_plain, database.records("promotions/listed")))
             for row in rows:
                 row["live"] = [each for each in live if each["study"] == row["study"]]
                 row["plan"] = json.loads(row["plan"])
                 if study is not None:
-                    row["sweep_list"] = list(map(_plain, database.records("status/sweeps", study=study)))
-                    row["run_list"] = list(map(_plain, database.records("status/runs", study=study)))
+                    row["sweep_list"] = list(map(_plain, database.records("sweeps/listed", study=study)))
+                    row["run_list"] = list(map(_plain, database.records("runs/listed", study=study)))
     if study is not None and not rows:
         raise workspace.lacks(study)
     return rows

@@ -110,7 +110,7 @@ def holdout(database: Database, study: StoredStudy) -> Holdout | None:
     """The recorded answer, or only the start while it is sealed. None for a study without a holdout."""
     if study.plan.holdout_from is None:
         return None
-    if (answer := database.value("holdouts/of_study", study=study.name, revision=study.revision)) is None:
+    if (answer := database.value("plans/holdout", study=study.name, revision=study.revision)) is None:
         return Holdout(study.plan.holdout_from)
     recorded = json.loads(answer)
     return Holdout(**recorded | {"strategies": [Opened(**row) for row in recorded["strategies"]]})
@@ -129,7 +129,7 @@ def create(database: Database, name: str) -> None:
 
 def revise(database: Database, study: str, kind: str) -> int:
     """Enter a change, after which the study needs validating. Returns its revision."""
-    return int(database.value("revisions/add", study=study, now=now(), kind=kind))
+    return int(database.value("studies/revise", study=study, now=now(), kind=kind))
 
 
 def retract(workspace: Workspace, study: str, sweep: int, reason: str) -> None:

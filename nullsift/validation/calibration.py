@@ -12,13 +12,13 @@ from scipy.special import ndtri
 
 from nullsift import progress
 from nullsift.errors import InputError
+from nullsift.stats._kernels.blocks import draw_blocks
 from nullsift.stats.arrays import Floats, Ints, require
-from nullsift.stats.blocks import draw_blocks
-from nullsift.stats.compiled import on_all_cores
 from nullsift.stats.superiority import longest_block
+from nullsift.stats.threads import on_all_cores
 from nullsift.validation.findings import POWER, plain
+from nullsift.validation.marginals import Survey, survey
 from nullsift.validation.simulation import TIERS, Passes, passes, simulated
-from nullsift.validation.survey import Survey, survey
 from nullsift.validation.universe import Universe
 
 # Longer than the test's own blocks, so that the test is tried on dependence that it could miss.

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from nullsift.stats import kernel
+from nullsift.stats.arrays import CONSISTENT, UPPER
 from nullsift.stats.sharpe import expected_luckiest, expected_max_sharpe, psr
 from nullsift.stats.superiority import maximum_p, monte_carlo_error
 from nullsift.validation.exposure import Exposure, exposure
 from nullsift.validation.findings import DSR_LEVEL, BlockRow, Champion, Objection, Verdict
+from nullsift.validation.marginals import Survey
 from nullsift.validation.resampling import Resampled, whole_search_p
-from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
 
 LARGEST_M = 10**15
@@ -27,7 +27,7 @@ class Contest:
             setting: maximum_p(survey.tested, largest, maxima)
             for setting, largest, maxima in zip(survey.settings, resampled.largest_t, resampled.maxima, strict=True)
         }
-        self._luckiest = np.sort(resampled.maxima[survey.settings.index(survey.main)][:, kernel.UPPER])
+        self._luckiest = np.sort(resampled.maxima[survey.settings.index(survey.main)][:, UPPER])
 
     def champion(self, m: int) -> Champion:
         tested, row, annual = self.survey.tested, self.row, np.sqrt(self.universe.calendar.periods_per_year)
@@ -41,7 +41,7 @@ class Contest:
             t=float(tested.plain_t[row]) if self.universe.plan.marginal_test == "t" else self.t,
             p=float(self.survey.p[row]),
             p_spa=consistent,
-            p_spa_error=monte_carlo_error(stored[kernel.CONSISTENT], self.survey.main.replications),
+            p_spa_error=monte_carlo_error(stored[CONSISTENT], self.survey.main.replications),
             p_spa_lower=lower,
             p_spa_upper=upper,
             p_reality_check=white,
@@ -60,8 +60,8 @@ class Contest:
             BlockRow(
                 setting.block_length,
                 setting.replications,
-                self._paid(p[kernel.CONSISTENT], m),
-                monte_carlo_error(p[kernel.CONSISTENT], setting.replications),
+                self._paid(p[CONSISTENT], m),
+                monte_carlo_error(p[CONSISTENT], setting.replications),
                 in_force=setting.stepwise,
             )
             for setting, p in self.stored_p.items()

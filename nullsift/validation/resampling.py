@@ -9,10 +9,10 @@ from nullsift import progress
 from nullsift.stats import bootstrap
 from nullsift.stats.arrays import Floats, Ints, Singles, take
 from nullsift.stats.bootstrap import Chunk, Draws, Setting, Tally
-from nullsift.stats.compiled import cores, on_all_cores
 from nullsift.stats.studentised import Studentised, studentise
 from nullsift.stats.superiority import romano_wolf_p
-from nullsift.validation.survey import Survey
+from nullsift.stats.threads import cores, on_all_cores
+from nullsift.validation.marginals import Survey
 from nullsift.validation.universe import Universe
 
 Runner = Callable[[Iterator[list[Chunk]]], Iterator[Draws]]

@@ -3,8 +3,8 @@
 from nullsift.validation.champion import contest
 from nullsift.validation.diagnostics.stage import diagnose
 from nullsift.validation.findings import Findings
+from nullsift.validation.marginals import survey
 from nullsift.validation.resampling import resample
-from nullsift.validation.survey import survey
 from nullsift.validation.tiers import confirm, screen
 from nullsift.validation.universe import Universe
 from nullsift.validation.verdict import decide

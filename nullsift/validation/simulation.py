@@ -8,8 +8,8 @@ from nullsift.panel import Calendar
 from nullsift.plan import Plan
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.validation.champion import contest
+from nullsift.validation.marginals import survey
 from nullsift.validation.resampling import resample
-from nullsift.validation.survey import survey
 from nullsift.validation.tiers import confirm, screen, step_down
 from nullsift.validation.universe import Universe
 

@@ -5,8 +5,8 @@ import polars as pl
 
 from nullsift.stats.arrays import Floats
 from nullsift.stats.profile import MIN_LOSSES, MIN_PERIODS
+from nullsift.validation.marginals import Survey
 from nullsift.validation.resampling import Resampled
-from nullsift.validation.survey import Survey
 from nullsift.validation.tiers import step_down
 from nullsift.validation.universe import Universe
 

@@ -5,8 +5,8 @@ import numpy as np
 from nullsift.stats.arrays import Floats
 from nullsift.stats.corrections import adjust, adjust_sorted, rejected
 from nullsift.validation.findings import CurvePoint, Cutoffs
+from nullsift.validation.marginals import Survey
 from nullsift.validation.resampling import Resampled, whole_search_p
-from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
 
 CURVE_POINTS = 120

@@ -7,9 +7,9 @@ from nullsift.stats.arrays import Floats
 from nullsift.stats.corrections import adjust_sorted, rejected
 from nullsift.validation.champion import Contest
 from nullsift.validation.findings import METHOD, Counts, Findings, Provenance, TrialsRole, TrialsRow
+from nullsift.validation.marginals import Survey
 from nullsift.validation.reasons import reasons
 from nullsift.validation.resampling import Resampled
-from nullsift.validation.survey import Survey
 from nullsift.validation.table import strategy_table
 from nullsift.validation.tiers import confirm, cutoffs, discovery_curve
 from nullsift.validation.universe import Universe

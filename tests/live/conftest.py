@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from nullsift import Study
-from nullsift.live.night import watch
-from nullsift.store import ledger
-from nullsift.store.snapshot import snapshot
+from nullsift.ledger import history
+from nullsift.live.nightly import watch
+from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
 from nullsift.tasks import stages
 from nullsift.validation.run import run
@@ -64,8 +64,8 @@ def validated(home):
     """Record a run as the flow's last task does."""
 
     def record(study, out=None):
-        universe = snapshot(home, study.name)
-        findings = ledger.with_ledger(run(universe), universe, None)
+        universe = load_universe(home, study.name)
+        findings = history.with_ledger(run(universe), universe, None)
         return findings, stages.write_report.fn(universe, findings, out)
 
     return record

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from nullsift import Study, stats
-from nullsift.store.nights import recent_alerts
+from nullsift.live.nights import recent_alerts
 
 EDGES = [-0.004, 0.005, 0.001]
 

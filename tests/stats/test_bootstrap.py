@@ -6,7 +6,7 @@ from scipy.stats import chisquare
 from benchmarks import worlds
 from nullsift import InputError, stats
 from nullsift.stats import bootstrap
-from nullsift.stats.blocks import draw_blocks
+from nullsift.stats._kernels.blocks import draw_blocks
 from nullsift.stats.studentised import TRUSTED_BLOCKS
 
 

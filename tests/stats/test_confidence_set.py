@@ -5,7 +5,7 @@ from arch.bootstrap import MCS
 from benchmarks.experiments import confidence_sets
 from nullsift import InputError, stats
 from nullsift.stats import confidence_set
-from nullsift.stats.blocks import draw_blocks
+from nullsift.stats._kernels.blocks import draw_blocks
 
 
 def slow_p(x, block_length, replications):

@@ -5,12 +5,12 @@ import polars as pl
 import pytest
 
 from nullsift import InputError, Study
-from nullsift.store.snapshot import snapshot
+from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
 
 
 def stored():
-    return snapshot(Workspace.at(), "one")
+    return load_universe(Workspace.at(), "one")
 
 
 def counts(study):

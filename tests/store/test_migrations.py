@@ -8,7 +8,7 @@ import pytest
 import nullsift
 from nullsift import NullsiftError, Study, sql
 from nullsift.store import database
-from nullsift.store.snapshot import snapshot
+from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
 from tests.store.version_1 import make
 
@@ -74,7 +74,7 @@ def test_a_version_1_workspace_has_everything(home, cli):
     assert [value for (value,) in stored] == make.returns(0, 70, "poor")["poor"].to_list()
     assert rows(home.database, "SELECT name, return FROM restatements") == [("good", 0.0042)]
     assert rows(home.database, "SELECT night FROM nights ORDER BY night") == [(1,), (2,)]
-    assert snapshot(home, "trend").parameters == {"good": {"window": 20}}
+    assert load_universe(home, "trend").parameters == {"good": {"window": 20}}
 
 
 def test_work_goes_on_in_a_version_1_workspace(home, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.declared_trials import supported
 from nullsift import InputError, Study
-from nullsift.store.snapshot import snapshot
+from nullsift.store.universe import load_universe
 
 
 def test_a_loop_is_one_sweep_with_its_failures(frame):
@@ -27,7 +27,7 @@ def test_a_loop_is_one_sweep_with_its_failures(frame):
     for written in (False, True):  # noqa: B007
         with pytest.raises(ZeroDivisionError):
             search()
-    universe = snapshot(study.workspace, "one")
+    universe = load_universe(study.workspace, "one")
     assert (universe.names[-1], universe.trials, universe.parameters["rule2"]) == ("rule0 (2)", 7, {"window": 2})
     np.testing.assert_array_equal(universe.excess(slice(0, 4)).T, returns.drop("date").to_numpy() - market[:, 1:])
     [sweep] = study.status()["sweep_list"]

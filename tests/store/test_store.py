@@ -8,11 +8,11 @@ import pyarrow as pa
 import pytest
 
 from nullsift import InputError, Study
-from nullsift.api.adding import Asked, add
 from nullsift.inputs.reading import read
+from nullsift.ledger.adding import Asked, add
 from nullsift.store.database import Database, transaction
 from nullsift.store.lists import to_lists
-from nullsift.store.snapshot import snapshot
+from nullsift.store.universe import load_universe
 
 
 def test_sweeps_on_different_calendars_come_back_by_date(frame):
@@ -20,7 +20,7 @@ def test_sweeps_on_different_calendars_come_back_by_date(frame):
     study = Study("one")
     study.add(early, "zero")
     study.add(late)
-    universe = snapshot(study.workspace, "one")
+    universe = load_universe(study.workspace, "one")
     expected = early.join(late, on="date", how="full", coalesce=True).sort("date").drop("date")
     assert list(universe.names) == expected.columns
     np.testing.assert_array_equal(universe.excess(slice(0, 5)).T, expected.to_numpy())
@@ -40,7 +40,7 @@ def test_a_failed_write_leaves_nothing(frame, monkeypatch):
     monkeypatch.setattr(Database, "rows", fail_after_the_trials)
     with pytest.raises(KeyboardInterrupt):
         study.add(frame(seed=1, prefix="more"), trials=50)
-    assert snapshot(study.workspace, "one").trials == 2
+    assert load_universe(study.workspace, "one").trials == 2
 
 
 def test_batches_are_one_sweep_and_a_bad_one_stores_nothing(frame):
@@ -59,7 +59,7 @@ def test_batches_are_one_sweep_and_a_bad_one_stores_nothing(frame):
     parts.pop()
     added = add(study.workspace, "one", reader, asked, trials=10)
     assert (added.sweep, added.new, added.unkept) == (1, 6, 4)
-    universe, expected = snapshot(study.workspace, "one"), np.hstack([part.drop("date") for part in parts])
+    universe, expected = load_universe(study.workspace, "one"), np.hstack([part.drop("date") for part in parts])
     np.testing.assert_array_equal(universe.load(slice(1, 5)).T, expected[:, 1:5])
     np.testing.assert_array_equal(universe.turnover(3), np.abs(expected[:, 3]))
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from nullsift import InputError, Study
-from nullsift.store.snapshot import snapshot
+from nullsift.store.universe import load_universe
 
 DAYS = np.arange("2021-01-04", "2021-07-03", dtype="datetime64[D]")
 COINS = pl.DataFrame(
@@ -15,7 +15,7 @@ STOCKS = COINS.select("date", stocks=pl.col("a").reverse() / 2).filter(pl.col("d
 
 
 def growth(study):
-    return np.prod(1 + snapshot(study.workspace, study.name).load(slice(0, 2)), axis=1)
+    return np.prod(1 + load_universe(study.workspace, study.name).load(slice(0, 2)), axis=1)
 
 
 def test_a_later_sweep_against_the_stored_benchmark():

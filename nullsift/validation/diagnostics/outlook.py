@@ -5,8 +5,7 @@ import math
 import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
-from nullsift.stats import kernel
-from nullsift.stats.arrays import Floats
+from nullsift.stats.arrays import CONSISTENT, UPPER, Floats
 from nullsift.stats.sharpe import haircut_sharpe, minimum_backtest_length, minimum_track_record
 from nullsift.stats.shrinkage import luckiest_t, sharpe_lower_bound, shrink
 from nullsift.validation.champion import Contest
@@ -14,8 +13,8 @@ from nullsift.validation.diagnostics.records import Luckiest, Outlook, Power
 from nullsift.validation.diagnostics.values import finite, histogram
 from nullsift.validation.findings import DSR_LEVEL, POWER, Champion
 from nullsift.validation.looks import Looks
+from nullsift.validation.marginals import Survey
 from nullsift.validation.resampling import Resampled
-from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
 
 LONGEST_WAIT = 100
@@ -37,7 +36,7 @@ class Estimates:
         )
         # The bootstrap allows for the noise in these errors. The shrinkage doesn't, so it gets no lucky small ones.
         self.shrunken = shrink(tested.sharpe, np.maximum(self.errors, plain), universe.trials)
-        critical = self.luck(universe.plan.alpha, kernel.UPPER)
+        critical = self.luck(universe.plan.alpha, UPPER)
         self.lower = sharpe_lower_bound(
             tested.sharpe, self.errors, critical, tested.periods, tested.skew, tested.kurtosis
         )
@@ -69,7 +68,7 @@ def power(estimates: Estimates, champion: Champion, could_wait: bool) -> Power:
     """Hurdles are in units of the champion's t, where they stay put as the history grows, but for a study's looks."""
     universe, error, largest = estimates.universe, float(estimates.errors[estimates.row]), estimates.resampled.largest_t
     by_blocks = [
-        estimates.luck(universe.plan.alpha, kernel.CONSISTENT, setting)
+        estimates.luck(universe.plan.alpha, CONSISTENT, setting)
         * (largest[estimates.main] / t if t > 0 and largest[estimates.main] > 0 else 1)
         for setting, t in enumerate(largest)
     ]
@@ -108,11 +107,11 @@ def power(estimates: Estimates, champion: Champion, could_wait: bool) -> Power:
 
 
 def luckiest(estimates: Estimates) -> Luckiest:
-    maxima, alpha = estimates.resampled.maxima[estimates.main][:, kernel.CONSISTENT], estimates.universe.plan.alpha
+    maxima, alpha = estimates.resampled.maxima[estimates.main][:, CONSISTENT], estimates.universe.plan.alpha
     span = np.quantile(maxima.astype(np.float64), [0.001, 0.999])
     return Luckiest(
         histogram(maxima, np.histogram_bin_edges(span, BINS)),
         t=float(estimates.resampled.t[estimates.row]),
         critical=finite(luckiest_t(maxima, alpha, 0, estimates.periods)),
-        critical_for_trials=finite(estimates.luck(alpha, kernel.CONSISTENT)),
+        critical_for_trials=finite(estimates.luck(alpha, CONSISTENT)),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.confidence_set import model_confidence_set
 from nullsift.stats.effective import MAX_SAMPLED, sample
-from nullsift.stats.folds import best_so_far, block_edges, block_sums, held, sharpe_ratio
+from nullsift.stats.folds import best_so_far, fold_edges, fold_sums, held, sharpe_ratio
 from nullsift.stats.overfitting import pbo_of_sums
 from nullsift.validation.diagnostics.records import BestSet, Fold, Overfitting, Walk
 from nullsift.validation.diagnostics.values import finite, histogram, listed, thinned
@@ -36,7 +36,7 @@ class Gathered:
 
 def gather(universe: Universe, ranked: Ints) -> Gathered:
     periods = len(universe.calendar)
-    room, edges = max(CELLS_KEPT // periods, 2), block_edges(periods, BLOCKS)
+    room, edges = max(CELLS_KEPT // periods, 2), fold_edges(periods, BLOCKS)
     wanted = [ranked[: min(MAX_CONTENDERS, room)], ranked[sample(len(ranked), min(MAX_SAMPLED, room), 0)]]
     kept = [np.empty((len(rows), periods)) for rows in wanted]
     place = np.full(len(universe.names), -1)
@@ -44,7 +44,7 @@ def gather(universe: Universe, ranked: Ints) -> Gathered:
     sums = np.empty((BLOCKS, 3, len(ranked)))
     for shard, series in universe.shards():
         tested = place[shard] >= 0
-        sums[:, :, place[shard][tested]] = block_sums(series, edges)[:, :, tested]
+        sums[:, :, place[shard][tested]] = fold_sums(series, edges)[:, :, tested]
         for rows, into in zip(wanted, kept, strict=True):
             inside = (shard.start <= rows) & (rows < shard.stop)
             into[inside] = series[rows[inside] - shard.start]

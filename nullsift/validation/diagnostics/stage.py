@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from nullsift.stats import kernel
+from nullsift.stats.arrays import UPPER
 from nullsift.stats.effective import effective_of_sample
 from nullsift.validation.champion import Contest
-from nullsift.validation.diagnostics import history, search
+from nullsift.validation.diagnostics import performance, search
 from nullsift.validation.diagnostics.grid import grid
 from nullsift.validation.diagnostics.outlook import Estimates, luckiest, outlook, power
 from nullsift.validation.diagnostics.records import Diagnostics
 from nullsift.validation.findings import Findings
+from nullsift.validation.marginals import Survey
 from nullsift.validation.resampling import Resampled
-from nullsift.validation.survey import Survey
 from nullsift.validation.universe import Universe
 
 FURTHER_COLUMNS = ("shrunken_information_ratio", "information_ratio_lower_bound")
@@ -36,19 +36,19 @@ def diagnose(
     gathered, estimates = search.gather(universe, survey.rows[order]), Estimates(universe, survey, resampled, contest)
     series, several, annual = gathered.strongest[0], len(order) > 1, estimates.annual
     ratios = dict(zip(names, (survey.tested.sharpe * annual).tolist(), strict=True)) if universe.parameters else {}
-    maxima = resampled.maxima[estimates.main][:, kernel.UPPER]
+    maxima = resampled.maxima[estimates.main][:, UPPER]
     diagnostics = Diagnostics(
         outlook=outlook(estimates, champion, table.filter(strategy=champion.name)["p_holm"].item()),
         power=power(estimates, champion, findings.verdict != "supported" and not contest.objections(universe.trials)),
         effective_trials=effective_of_sample(gathered.sampled, len(order), maxima),
         luckiest=luckiest(estimates),
-        path=history.path(series, estimates),
-        sub_periods=history.sub_periods(series, universe.calendar),
+        path=performance.path(series, estimates),
+        sub_periods=performance.sub_periods(series, universe.calendar),
         overfitting=search.overfitting(gathered, annual),
         walk_forward=search.walk(universe, gathered, annual) if several else None,
         confidence_set=search.best_set(gathered, survey.main.block_length, universe.plan.seed) if several else None,
         grid=grid(universe.parameters, ratios, champion.name),
-        costs=history.costs(series, int(gathered.ranked[0]), estimates),
+        costs=performance.costs(series, int(gathered.ranked[0]), estimates),
     )
     figures = np.array([estimates.shrunken, estimates.lower]) * annual
     figures[~np.isfinite(figures)] = np.nan

@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 
 from nullsift import Study
-from nullsift.live.night import watch
-from nullsift.store import ledger
-from nullsift.store.snapshot import snapshot
+from nullsift.ledger import history
+from nullsift.live.nightly import watch
+from nullsift.store.universe import load_universe
 from nullsift.tasks import stages
 from nullsift.validation.run import run
 
@@ -35,8 +35,8 @@ def returns(first, last, *names):
 
 
 def validate(study):
-    universe = snapshot(study.workspace, study.name)
-    findings = ledger.with_ledger(run(universe), universe, ledger.original_verdict(universe))
+    universe = load_universe(study.workspace, study.name)
+    findings = history.with_ledger(run(universe), universe, history.original_verdict(universe))
     return stages.write_report.fn(universe, findings, None)
 
 

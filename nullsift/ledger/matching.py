@@ -1,0 +1,190 @@
+"""Which arriving series are new trials, which extend a stored one, and which are there already."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from nullsift.errors import InputError
+from nullsift.panel import Floats, Sweep
+from nullsift.store import studies, trial_returns
+from nullsift.store.database import Database
+from nullsift.store.series import coalesce, differs, digests, reindexed, union_of_dates
+from nullsift.store.studies import StoredStudy
+from nullsift.store.trial_returns import NewReturns
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A trial that gave no returns, and so counts only in m. It is its search's `repeat`-th with this `key`."""
+
+    name: str
+    error: str
+    parameters: Mapping[str, Any]
+    repeat: int = 1
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        return self.name, _encoded(self.parameters)
+
+
+class Known(NamedTuple):
+    """A stored trial, with the digest of one series that it was given as."""
+
+    trial: int
+    sweep: int
+    given: bytes | None
+
+
+class Matcher:
+    """Stores the batches of the sweep `revision`, and counts what became of their series.
+
+    `origins` are the sweeps that began the trials which were met again.
+    """
+
+    def __init__(self, database: Database, study: StoredStudy, revision: int) -> None:
+        self.database, self.study, self.revision = database, study, revision
+        self.standing = {*study.standing, revision}
+        self.indexes = trial_returns.indexes(database, study, [sweep.revision for sweep in study.sweeps])
+        self.last_id: int = database.value("trials/last")
+        self.known: dict[str, list[Known]] = defaultdict(list)
+        # The holdout's answer goes by label, so a retracted trial that it tested must not pass its label on.
+        holdout = studies.holdout(database, study)
+        self.labels = {row.strategy for row in holdout.strategies} if holdout else set()
+        for trial, sweep, name, label, given in database.rows("trials/known", study=study.name):
+            self.known[name].append(Known(trial, sweep, given or None))
+            if sweep in self.standing:
+                self.labels.add(label)
+        self.new = self.extended = self.repeated = self.retracted = self.failed = 0
+        self.renamed: list[str] = []
+        self.origins: set[int] = set()
+
+    def take(self, batch: Sweep) -> None:
+        panel = batch.returns
+        given = digests(panel.values.T, self.study.keys(panel.calendar.dates))
+        new, clashing = [], []
+        for column, name in enumerate(panel.names):
+            if name not in self.known:
+                new.append(column)
+            elif same := next((known for known in self.known[name] if known.given == given[column]), None):
+                self._meet(same)
+            else:
+                clashing.append(column)
+        if clashing:
+            new = sorted(new + self._compare(batch, clashing, given))
+        if new:
+            self._begin(batch, new, given)
+
+    def take_failures(self, failures: Sequence[Failure]) -> None:
+        """Each counts, unless an earlier search logged as many with the same name and parameters."""
+        logged = Counter(self.database.rows("trials/failed", study=self.study.name))
+        if fresh := [each for each in failures if each.repeat > logged[each.key]]:
+            names = [each.name for each in fresh]
+            self._enter(names, names, [_encoded(each.parameters) for each in fresh], [each.error for each in fresh])
+        self.failed += len(fresh)
+        self.repeated += len(failures) - len(fresh)
+
+    def _meet(self, known: Known) -> None:
+        self.origins.add(known.sweep)
+        if known.sweep in self.standing:
+            self.repeated += 1
+        else:
+            self.retracted += 1
+
+    def _compare(self, batch: Sweep, columns: list[int], given: list[bytes | None]) -> list[int]:
+        """Compare series with the stored trials of their names, extend those, and return the columns that are new."""
+        panel = batch.returns
+        standing = [index for index in self.indexes if index.sweep in self.standing]
+        dates = union_of_dates([panel.calendar.dates, *(index.dates for index in self.indexes)], self.study.period)
+        keys, own, unsealed = self.study.keys(dates), self.study.keys(panel.calendar.dates), self.study.unsealed(dates)
+        rivals = {known.trial: known.sweep for column in columns for known in self.known[panel.names[column]]}
+        histories: dict[int, Floats] = {}
+        for among, stands in ((standing, True), (self.indexes, False)):
+            ids = sorted(trial for trial, sweep in rivals.items() if (sweep in self.standing) == stands)
+            histories.update(zip(ids, trial_returns.gather(self.database, among, np.array(ids), keys), strict=True))
+
+        new, longer, trials, whole, gains = [], [], [], [], []
+        for column, row in zip(columns, reindexed(panel.values.T[columns], own, keys), strict=True):
+            match = self._match(panel.names[column], row, histories)
+            if match is None:
+                new.append(column)
+                continue
+            gain = np.where(np.isnan(history := histories[match.trial]), row, np.nan)
+            if match.sweep not in self.standing or np.isnan(gain).all():
+                self._meet(match)
+                continue
+            self.origins.add(match.sweep)
+            longer.append(column)
+            trials.append(match.trial)
+            gains.append(gain)
+            whole += digests(coalesce(history, row)[None, :unsealed], keys[:unsealed])
+        if longer:
+            added = np.array(gains)
+            used = ~np.isnan(added).all(axis=0)
+            turnover = None if batch.turnover is None else reindexed(batch.turnover.T[longer], own, keys[used])
+            self._save(NewReturns(trials, [given[j] for j in longer], whole, dates[used], added[:, used], turnover))
+            self.extended += len(longer)
+        return new
+
+    def _match(self, name: str, row: Floats, histories: Mapping[int, Floats]) -> Known | None:
+        """The stored trial of this name that agrees with the row wherever both have returns."""
+        seen, scores = ~np.isnan(row), {}
+        for known in {known.trial: known for known in self.known[name]}.values():
+            history, stands = histories[known.trial], known.sweep in self.standing
+            shared = int(np.count_nonzero(seen & ~np.isnan(history)))
+            # Without a shared period, nothing says that a retracted trial's fault is in this series.
+            if (shared or stands) and not differs(history, row).any():
+                scores[known] = (shared, stands)
+        if not scores:
+            return None
+        best = max(scores.values())
+        leaders = [known for known, score in scores.items() if score == best]
+        if len(leaders) > 1 and best[1] and best[0] < seen.sum():
+            raise InputError(
+                f"Study {self.study.name!r} has {len(leaders)} trials named {name!r} that these returns could "
+                "continue. Include enough of the earlier periods to tell which."
+            )
+        return leaders[0]
+
+    def _begin(self, batch: Sweep, columns: list[int], given: list[bytes | None]) -> None:
+        panel, dates = batch.returns, batch.returns.calendar.dates
+        chosen = slice(None) if len(columns) == len(panel.names) else columns
+        names, rows, own = [panel.names[j] for j in columns], panel.values.T[chosen], [given[j] for j in columns]
+        parameters = [_encoded(batch.parameters.get(name)) for name in names]
+        ids = self._enter(names, [self._label(name) for name in names], parameters, [None] * len(names))
+        cut = self.study.unsealed(dates)
+        unsealed = own if cut == len(dates) else digests(rows[:, :cut], self.study.keys(dates[:cut]))
+        turnover = None if batch.turnover is None else batch.turnover.T[chosen]
+        self._save(NewReturns(ids, own, unsealed, dates, rows, turnover))
+        for name, trial, digest in zip(names, ids, own, strict=True):
+            self.known[name].append(Known(trial, self.revision, digest))
+        self.new += len(names)
+
+    def _label(self, name: str) -> str:
+        label = name
+        if name in self.labels:
+            label = next(free for k in count(2) if (free := f"{name} ({k})") not in self.labels)
+            self.renamed.append(label)
+        self.labels.add(label)
+        return label
+
+    def _enter(
+        self, names: list[str], labels: list[str], parameters: list[str | None], failures: Sequence[str | None]
+    ) -> range:
+        ids = range(self.last_id + 1, self.last_id + 1 + len(names))
+        table = pa.table({"id": ids, "name": names, "label": labels, "parameters": parameters, "failure": failures})
+        self.database.rows("trials/add", table, sweep=self.revision)
+        self.last_id = ids[-1]
+        return ids
+
+    def _save(self, arrived: NewReturns) -> None:
+        self.indexes.append(trial_returns.save(self.database, self.study, self.revision, arrived))
+
+
+def _encoded(parameters: Mapping[str, Any] | None) -> str | None:
+    return json.dumps(dict(parameters)) if parameters else None

@@ -1,0 +1,84 @@
+"""What earlier nights found, and recording another."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+
+from nullsift.live import store
+from nullsift.live.changes import Alert, Past, Restatement, Seen
+from nullsift.live.records import Change, Night, Problem, Promotion
+from nullsift.panel import date_label
+from nullsift.store.database import transaction
+from nullsift.store.workspace import Workspace, now
+
+# A run may be killed between recording its night and telling of it, and so may the next.
+NIGHTS_RETOLD = 3
+STATUS_COLUMNS = ("promotion", "status", "data_stopped", "periods", "information_ratio", "proof", "decay")
+
+
+@dataclass(frozen=True)
+class LiveState:
+    """What a night starts from: every promotion, the last night, and what has been `seen` and restated since."""
+
+    promotions: list[Promotion]
+    past: Past
+    seen: Seen
+    restatements: list[Restatement]
+
+
+def state(workspace: Workspace) -> LiveState:
+    with transaction(workspace) as database:
+        promotions = store.promotions(database)
+        retired = [each.id for each in promotions if each.retired_at]
+        seen = Seen(database.value("feeds/last"), len(promotions), retired)
+        past = Past()
+        for number, then, changes, problems in database.rows("nights/latest"):
+            rows = database.rows("nights/statuses")
+            past = Past(
+                number,
+                Seen(**json.loads(then)),
+                [Change(**each) for each in json.loads(changes)],
+                [Problem(**each) for each in json.loads(problems)],
+                {promotion: (status, stopped) for promotion, status, stopped, _ in rows},
+                max((last for *_, last in rows if last), default=datetime.min),
+            )
+        restatements = [
+            Restatement(study, role, name, count, date_label(np.datetime64(day), period), *pair)
+            for study, role, name, period, count, day, *pair in database.rows(
+                "feeds/restatements", after=past.seen.feed, last=seen.feed
+            )
+        ]
+    return LiveState(promotions, past, seen, restatements)
+
+
+def record(workspace: Workspace, night: Night, seen: Seen, alerts: Sequence[Alert]) -> None:
+    statuses = [
+        {name: getattr(each, name) for name in STATUS_COLUMNS} | {"last_date": each.last_date}
+        for each in night.live
+        if each.proof is not None
+    ]
+    with transaction(workspace) as database:
+        database.rows(
+            "nights/add",
+            id=night.night,
+            now=now(),
+            as_of=night.as_of,
+            seen=json.dumps(asdict(seen)),
+            changes=json.dumps([asdict(each) for each in night.changes]),
+            problems=json.dumps([asdict(each) for each in night.problems]),
+            headline=night.headline,
+            report=str(night.report),
+        )
+        if statuses:
+            database.rows("nights/add_statuses", pa.Table.from_pylist(statuses), night=night.night)
+        for alert in alerts:
+            database.rows("nights/add_alert", None, night=night.night, **asdict(alert))
+
+
+def recent_alerts(workspace: Workspace) -> list[Alert]:
+    with transaction(workspace) as database:
+        return [Alert(*row) for row in database.rows("nights/alerts", nights=NIGHTS_RETOLD)]

@@ -1,0 +1,54 @@
+"""The time indices of the stationary bootstrap (Politis and Romano 1994), as blocks."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats.arrays import Ints
+
+Rows = NDArray[np.int32]
+# Each batch brings every tile into the cache again, so batches are large.
+BLOCKS_PER_BATCH = 1 << 20
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+@kernel
+def _scramble(state: np.uint64) -> np.uint64:
+    """SplitMix64's output function (Steele, Lea and Flood 2014)."""
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+@kernel
+def draw_blocks(periods: int, block_length: float, seed: int, first: int, stop: int) -> tuple[Ints, Rows, Rows]:
+    """Blocks for replications from `first`: as many as make one batch, and none from `stop` on.
+
+    Returns `bounds`, `starts` and `lengths`; the i-th replication has the blocks from `bounds[i]` to
+    `bounds[i + 1]`. Starts are uniform, lengths geometric with the given mean, and the last block is cut so
+    that they add up to `periods`. Blocks wrap round the end. Each replication has its own stream, keyed by
+    (seed, replication), so how the work is divided changes nothing.
+    """
+    starts = np.empty(BLOCKS_PER_BATCH + periods, np.int32)
+    lengths = np.empty(BLOCKS_PER_BATCH + periods, np.int32)
+    bounds = np.zeros(stop - first + 1, np.int64)
+    rate = 1 / np.log1p(-1 / block_length) if block_length > 1 else 0.0
+    key = _scramble(np.uint64(seed) + _STEP)
+    used = drawn = 0
+    while first + drawn < stop and used < BLOCKS_PER_BATCH:
+        state = _scramble(key + np.uint64(first + drawn) * _STEP)
+        left = periods
+        while left:
+            state += _STEP
+            bits = _scramble(state)
+            length = 1
+            if rate:
+                uniform = (np.int64(bits & np.uint64(0xFFFFFFFF)) + 0.5) * 2.0**-32
+                length += int(min(np.log(uniform) * rate, left - 1.0))
+            starts[used] = ((bits >> np.uint64(32)) * np.uint64(periods)) >> np.uint64(32)
+            lengths[used] = length
+            left -= length
+            used += 1
+        drawn += 1
+        bounds[drawn] = used
+    return bounds[: drawn + 1], starts[:used], lengths[:used]

@@ -1,4 +1,0 @@
-INSERT INTO block
-SELECT (SELECT coalesce(max(id), 0) + 1 FROM block), $sweep, $unsealed, dates
-FROM incoming
-RETURNING id

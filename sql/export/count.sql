@@ -1,1 +1,0 @@
-SELECT count(*) FROM query_table($name)

@@ -1,1 +1,0 @@
-FROM reference WHERE list_contains($revisions, revision)

@@ -1,1 +1,0 @@
-SELECT sequence_name, last_value FROM duckdb_sequences() WHERE database_name = current_database() ORDER BY ALL

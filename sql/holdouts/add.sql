@@ -1,1 +1,0 @@
-INSERT INTO holdout VALUES ($revision, $answer)

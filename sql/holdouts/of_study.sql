@@ -1,1 +1,0 @@
-SELECT answer FROM holdout JOIN revision ON revision.id = holdout.revision WHERE study = $study AND id <= $revision

@@ -1,4 +1,0 @@
-SELECT if(table_schema = 'main', table_name, table_schema || '.' || table_name) AS name
-FROM information_schema.tables
-WHERE table_catalog = current_database()
-ORDER BY name

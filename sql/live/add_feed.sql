@@ -1,1 +1,0 @@
-INSERT INTO feed SELECT coalesce(max(id), 0) + 1, $study, $now FROM feed RETURNING id

@@ -1,1 +1,0 @@
-INSERT INTO live_return SELECT $feed, role, name, date, value, was FROM incoming

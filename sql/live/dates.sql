@@ -1,1 +1,0 @@
-SELECT DISTINCT date FROM live_return WHERE feed IN (SELECT id FROM feed WHERE study = $study) ORDER BY date

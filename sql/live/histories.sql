@@ -1,1 +1,0 @@
-SELECT id, history FROM promotion WHERE study = $study

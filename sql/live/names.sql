@@ -1,1 +1,0 @@
-SELECT id, name FROM trial WHERE id IN (SELECT unnest($trials::BIGINT[]))

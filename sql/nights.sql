@@ -1,0 +1,24 @@
+-- The tables `night`, `night_status` and `night_alert`.
+
+-- name: add
+INSERT INTO night VALUES ($id, $now, $as_of, $seen, $changes, $problems, $headline, $report);
+
+-- name: latest
+SELECT id, seen, changes, problems FROM night ORDER BY id DESC LIMIT 1;
+
+-- name: for_index
+SELECT night, finished_at, as_of, headline, report FROM nights ORDER BY night DESC;
+
+-- name: add_statuses
+INSERT INTO night_status BY NAME SELECT $night AS night, * FROM incoming;
+
+-- name: statuses
+SELECT promotion, status, data_stopped, last_date
+FROM night_status
+QUALIFY night = max(night) OVER (PARTITION BY promotion);
+
+-- name: add_alert
+INSERT INTO night_alert VALUES ($night, $key, $event, $subject, $body);
+
+-- name: alerts
+SELECT key, event, subject, body FROM night_alert WHERE night > (SELECT max(id) FROM night) - $nights ORDER BY night, rowid;

@@ -1,1 +1,0 @@
-INSERT INTO night VALUES ($id, $now, $as_of, $seen, $changes, $problems, $headline, $report)

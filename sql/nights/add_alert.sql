@@ -1,1 +1,0 @@
-INSERT INTO night_alert VALUES ($night, $key, $event, $subject, $body)

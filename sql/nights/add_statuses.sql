@@ -1,1 +1,0 @@
-INSERT INTO night_status BY NAME SELECT $night AS night, * FROM incoming

@@ -1,1 +1,0 @@
-SELECT key, event, subject, body FROM night_alert WHERE night > (SELECT max(id) FROM night) - $nights ORDER BY night, rowid

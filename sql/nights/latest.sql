@@ -1,1 +1,0 @@
-SELECT id, seen, changes, problems FROM night ORDER BY id DESC LIMIT 1

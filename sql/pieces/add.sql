@@ -1,1 +1,0 @@
-INSERT INTO piece SELECT trial, $block, given, unsealed, returns, turnover FROM incoming

@@ -1,1 +1,0 @@
-INSERT INTO plan VALUES ($revision, $settings, $reason)

@@ -1,1 +1,0 @@
-SELECT count(*) > 0 FROM assumed_cash WHERE study = $study

@@ -1,0 +1,27 @@
+-- The tables `promotion` and `retirement`.
+
+-- name: add
+INSERT INTO promotion BY NAME
+SELECT *, (SELECT coalesce(max(id), 0) FROM promotion) + row_number() OVER (ORDER BY strategy) AS id FROM incoming;
+
+-- name: all
+SELECT promotion.* EXCLUDE (history), retired_at, live_until, reason
+FROM promotion LEFT JOIN retirement ON retirement.promotion = promotion.id
+WHERE $study IS NULL OR study = $study
+ORDER BY id;
+
+-- name: histories
+SELECT id, history FROM promotion WHERE study = $study;
+
+-- name: listed
+SELECT * FROM live_strategies ORDER BY study, list_position(['decayed', 'stale', 'proven', 'watching'], status), strategy, promotion;
+
+-- name: retire
+INSERT INTO retirement
+SELECT id, $now, (
+    SELECT max(date)
+    FROM live_return JOIN feed ON feed.id = live_return.feed
+    WHERE feed.study = promotion.study AND role = 'strategy' AND live_return.name = strategy AND date >= live_from
+), $reason
+FROM promotion
+WHERE id IN (SELECT unnest($promotions::BIGINT[]));

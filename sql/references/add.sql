@@ -1,1 +1,0 @@
-INSERT INTO reference SELECT $revision, $role, $label, $reading, dates, returns FROM incoming

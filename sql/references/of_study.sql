@@ -1,4 +1,0 @@
-SELECT reading, dates, returns
-FROM reference
-WHERE revision IN (SELECT unnest($revisions::BIGINT[])) AND role = $role AND label = $label
-ORDER BY revision

@@ -1,0 +1,29 @@
+-- Trials' returns in the table `piece`, and the date indexes that they share in `block`.
+
+-- name: add_index
+INSERT INTO block
+SELECT (SELECT coalesce(max(id), 0) + 1 FROM block), $sweep, $unsealed, dates
+FROM incoming
+RETURNING id;
+
+-- name: indexes
+SELECT id, sweep, dates FROM block WHERE sweep IN (SELECT unnest($sweeps::BIGINT[])) ORDER BY id;
+
+-- name: last_date
+-- Sealed and retracted periods too: whoever chose a strategy may have seen them.
+SELECT max(dates[-1]) FROM block JOIN revision ON revision.id = block.sweep WHERE study = $study;
+
+-- name: add
+INSERT INTO piece SELECT trial, $block, given, unsealed, returns, turnover FROM incoming;
+
+-- name: spans
+SELECT block, min(trial), max(trial) FROM piece WHERE block IN (SELECT unnest($blocks::BIGINT[])) GROUP BY block;
+
+-- name: returns
+-- The range lets DuckDB skip the row groups of other trials.
+SELECT trial, returns FROM piece WHERE block = $block AND trial BETWEEN $first AND $last;
+
+-- name: turnover
+SELECT trial, turnover
+FROM piece
+WHERE block = $block AND trial BETWEEN $first AND $last AND turnover IS NOT NULL;

@@ -1,1 +1,0 @@
-INSERT INTO revision SELECT coalesce(max(id), 0) + 1, $study, $now, $kind FROM revision RETURNING id

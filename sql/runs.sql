@@ -1,0 +1,37 @@
+-- The tables `run` and `run_strategy`.
+
+-- name: next
+SELECT nextval('run_id');
+
+-- name: add
+INSERT INTO run VALUES (
+    $id, $study, $revision, $now, $verdict, $champion, $strategies, $trials, $confirmed,
+    $fingerprint, $plan, $versions, $table_digest, $report, $result
+);
+
+-- name: find
+SELECT id, revision, confirmed, table_digest, result FROM run WHERE study = $study AND id = $run;
+
+-- name: latest
+SELECT run FROM verdicts WHERE study = $study;
+
+-- name: latest_report
+SELECT report FROM verdicts WHERE study = $study;
+
+-- name: current
+SELECT run.id, run.verdict, run.report, table_digest
+FROM verdicts JOIN run ON run.id = verdicts.run
+WHERE verdicts.study = $study AND verdicts.revision = $revision
+    AND (run.result ->> '$.provenance.method')::INTEGER = $method;
+
+-- name: lengths
+SELECT DISTINCT (result ->> 'periods')::BIGINT FROM run WHERE study = $study;
+
+-- name: listed
+SELECT run, finished_at, verdict, champion, strategies, trials, fingerprint, report
+FROM runs
+WHERE study = $study
+ORDER BY run;
+
+-- name: for_index
+SELECT study, run, finished_at, verdict, champion, trials, report FROM runs ORDER BY run DESC;

@@ -1,1 +1,0 @@
-SELECT id, revision, confirmed, table_digest, result FROM run WHERE study = $study AND id = $run

@@ -1,1 +1,0 @@
-SELECT run FROM verdicts WHERE study = $study

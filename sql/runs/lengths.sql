@@ -1,1 +1,0 @@
-SELECT DISTINCT (result ->> 'periods')::BIGINT FROM run WHERE study = $study

@@ -1,1 +1,0 @@
-SELECT nextval('run_id')

@@ -1,1 +1,0 @@
-SELECT * EXCLUDE (revision) FROM sweeps WHERE study = $study ORDER BY sweep

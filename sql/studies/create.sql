@@ -1,1 +1,0 @@
-INSERT INTO study VALUES ($study, $now, NULL, NULL)

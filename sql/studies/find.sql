@@ -1,3 +1,0 @@
-SELECT period, periods_per_year, (SELECT max(id) FROM revision WHERE study = $study)
-FROM study
-WHERE name = $study

@@ -1,1 +1,0 @@
-UPDATE study SET period = $period, periods_per_year = $periods_per_year WHERE name = $study

@@ -1,1 +1,0 @@
-INSERT INTO sweep VALUES ($revision, $number, $new, $extended, $unkept, $failed, $tops_up, $note, $reason)

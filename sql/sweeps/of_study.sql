@@ -1,8 +1,0 @@
-SELECT
-    sweep.revision, tops_up, number, added_at, sweep.new, sweep.extended, sweep.unkept, sweep.failed,
-    sweep.note, sweep.reason, holdout_known, retraction.reason
-FROM sweep
-JOIN sweeps ON sweeps.revision = sweep.revision
-LEFT JOIN retraction ON retraction.sweep = sweep.revision AND retraction.revision <= $revision
-WHERE study = $study AND sweep.revision <= $revision
-ORDER BY sweep.revision

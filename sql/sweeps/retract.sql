@@ -1,1 +1,0 @@
-INSERT INTO retraction VALUES ($revision, $sweep, $reason)

@@ -1,1 +1,0 @@
-INSERT INTO trial SELECT id, $sweep, name, label, parameters, failure FROM incoming

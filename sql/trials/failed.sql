@@ -1,1 +1,0 @@
-SELECT name, parameters FROM trials WHERE study = $study AND failure IS NOT NULL

@@ -1,3 +1,0 @@
--- A row group is held in memory while it is written, and each of these rows is a whole series.
--- The format is that of the oldest DuckDB that nullsift accepts, whichever one writes the file.
-ATTACH $path AS nullsift (TYPE duckdb, READ_ONLY $read_only, ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v2.0.0')

@@ -1,1 +1,0 @@
-CHECKPOINT nullsift
