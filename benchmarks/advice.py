@@ -18,7 +18,7 @@ from nullsift.api.checking import universe_of
 from nullsift.report.answers import next_step
 from nullsift.report.notices import notices
 from nullsift.validation.looks import Looks
-from nullsift.validation.run import run
+from nullsift.validation.pipeline import validate
 from nullsift.validation.simulation import passes
 
 DAYS, REPLICATIONS = 1260, 999
@@ -51,7 +51,7 @@ def gathering(name, stored, runs):
         first = returns(random, DAYS, *truth)
         universe = universe_of(first, "zero", replications=REPLICATIONS, seed=seed)
         universe.study = "stored" if stored else None
-        found = run(universe)
+        found = validate(universe)
         if next_step(found).short.startswith("Gather about"):
             power = found.diagnostics.power
             wait = power.more_periods_in_study_if_shrunken if stored else power.more_periods_if_shrunken

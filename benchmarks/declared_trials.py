@@ -12,9 +12,7 @@ import numpy as np
 from benchmarks.worlds import WORLDS
 from nullsift import Study
 from nullsift.store.universe import load_universe
-from nullsift.validation.champion import contest
-from nullsift.validation.marginals import survey
-from nullsift.validation.resampling import resample
+from nullsift.validation.pipeline import run_tiers
 
 TRIED, KEPT = 1000, 10
 
@@ -25,10 +23,8 @@ def supported(world: str, seed: int, folder: Path, periods: int = 504, replicati
     t = np.nanmean(x, axis=0) / np.nanstd(x, axis=0) * np.sqrt(np.count_nonzero(~np.isnan(x), axis=0))
     study = Study(f"{world}-{seed}", folder)
     study.add(0.005 * x[:, np.argsort(-t)[:KEPT]], "zero", trials=TRIED, replications=replications, seed=seed)
-    universe = load_universe(study.workspace, study.name)
-    surveyed = survey(universe)
-    judged = contest(universe, surveyed, resample(universe, surveyed))
-    return judged.verdict(universe.trials) == "supported", judged.verdict(KEPT) == "supported"
+    outcome = run_tiers(load_universe(study.workspace, study.name))
+    return outcome.verdict == "supported", outcome.verdict_at(KEPT) == "supported"
 
 
 if __name__ == "__main__":

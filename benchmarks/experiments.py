@@ -9,10 +9,8 @@ from scipy.special import stdtr
 from nullsift import stats
 from nullsift.panel import Calendar
 from nullsift.plan import Plan
-from nullsift.validation.champion import contest
 from nullsift.validation.diagnostics.outlook import Estimates
-from nullsift.validation.marginals import survey
-from nullsift.validation.resampling import resample
+from nullsift.validation.pipeline import run_tiers
 from nullsift.validation.universe import Universe
 
 ANNUAL = np.sqrt(252)
@@ -82,9 +80,7 @@ def estimates(x, trials, seed):
     calendar = Calendar(np.arange(len(x)).astype("datetime64[us]"), "undated", 252)
     names, plan = list(map(str, range(x.shape[1]))), Plan("zero", replications=500, seed=seed)
     universe = Universe(calendar, names, lambda rows: x.T[rows], np.zeros(len(x)), plan, trials)
-    surveyed = survey(universe)
-    resampled = resample(universe, surveyed)
-    return Estimates(universe, surveyed, resampled, contest(universe, surveyed, resampled))
+    return Estimates(run_tiers(universe))
 
 
 def winners_curse(runs=200, periods=756, count=200, edges=(), correlation=0.0, ar=0.0, ragged=False, kept=None):

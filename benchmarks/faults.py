@@ -12,7 +12,7 @@ import signal
 import sys
 import tempfile
 from collections import Counter
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from contextlib import closing, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ import nullsift
 from benchmarks import aftermath
 from benchmarks.processes import Command, appearing
 from nullsift.cli import main as in_process
-from nullsift.flows.server import embedded_server
+from nullsift.runtime.server import OwnServer
 from nullsift.store import opening
 from nullsift.store.workspace import Workspace
 
@@ -298,7 +298,8 @@ def main(parts):
     for part in parts or PARTS:
         folder = Path(tempfile.mkdtemp(prefix=f"nullsift-{part}-"))
         host = Workspace.at(folder / "server")
-        with embedded_server(host) if part in ("flows", "chunks") else nullcontext() as url:
+        with closing(OwnServer(host)) as server:
+            url = server.url if part in ("flows", "chunks") else None
             trial = Trial(folder, url, **(LONG_BOOTSTRAP if part == "chunks" else {}))
             PARTS[part](trial)
         counts, faults = counts + trial.counts, faults + len(trial.faults)

@@ -1,23 +1,37 @@
 """The nightly re-validation of live strategies."""
 
 from prefect import flow
+from prefect.client.schemas.objects import State
+from prefect.states import Failed
+from prefect.task_runners import ThreadPoolTaskRunner
 
-from nullsift.live.nightly import watch
+from nullsift.live import sources
+from nullsift.live.nightly import checked_day, turn
 from nullsift.live.records import Night
+from nullsift.runtime.recovery import PROBLEMS, announce
 from nullsift.store.workspace import Workspace
 from nullsift.tasks import nightly as steps
+from nullsift.tasks.nightly import for_each
 
 
-@flow(name="nullsift-nightly", flow_run_name="re-validate live strategies", persist_result=False)
-def nightly(workspace: str | None = None, as_of: str | None = None) -> Night:
+@flow(
+    name="nullsift-nightly",
+    flow_run_name="re-validate live strategies",
+    # A study's steps use every core, and reading its source changes the working folder.
+    task_runner=ThreadPoolTaskRunner(max_workers=1),
+    persist_result=False,
+    on_failure=[announce],
+    on_crashed=[announce],
+)
+def nightly(workspace: str | None = None, as_of: str | None = None) -> Night | State:
     """Weigh the evidence on every live strategy, write the report, and tell of what changed."""
-    home = Workspace.at(workspace)
-    with watch(home, as_of) as tonight:
-        steps.pull_sources(tonight)
-        for study in tonight.studies:
-            steps.judge(tonight, study)
-            steps.take_snapshot(tonight, study)
-        night = steps.write_report(tonight)
-        steps.send_alerts(home)
+    home, day = Workspace.at(workspace), checked_day(as_of)
+    with turn(home):
+        pulled = for_each(steps.pull_source, sources.studies(home), home)
+        tonight = steps.read_promotions(home, day, wait_for=list(pulled.values()))
+        judged = for_each(steps.judge, tonight.studies, tonight)
+        snapshots = for_each(steps.take_snapshot, tonight.studies, tonight, judged=list(judged.values()))
+        night = steps.write_report(tonight, pulled, judged, snapshots)
+        steps.send_alerts(home, wait_for=[night])
     steps.show_statuses(night)
-    return night
+    return Failed(name=PROBLEMS, message=night.headline, data=night) if night.problems else night

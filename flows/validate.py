@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from prefect import flow
+from prefect import flow, tags
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from nullsift.runtime.recovery import announce
 from nullsift.stats.threads import cores
+from nullsift.store.universe import under_original_plan
 from nullsift.store.workspace import Workspace
-from nullsift.tasks import stages
-from nullsift.tasks.artifacts import show_verdict
-from nullsift.tasks.bootstrap import fan_out_bootstrap
+from nullsift.tasks.validation import as_tasks, diagnose, pull_returns, read_ledger, show_verdict, write_report
 from nullsift.validation.findings import Findings
+from nullsift.validation.pipeline import run_tiers
 
 
 @flow(
@@ -18,21 +19,20 @@ from nullsift.validation.findings import Findings
     flow_run_name="validate {study}",
     task_runner=ThreadPoolTaskRunner(max_workers=cores()),
     persist_result=False,
+    on_failure=[announce],
+    on_crashed=[announce],
 )
 def validate_study(
     study: str, workspace: str | None = None, trials: int | None = None, out: str | None = None
 ) -> tuple[Findings, Path]:
     """Test every trial of a study against its benchmark, and write the report."""
     home = Workspace.at(workspace)
-    universe = stages.pull_returns(home, study, trials)
-    survey = stages.test_each(universe)
-    resampled = fan_out_bootstrap(home, universe, survey)
-    p_bh = stages.screen(universe, survey)
-    p_holm = stages.confirm(universe, survey, resampled)
-    contest = stages.test_champion(universe, survey, resampled)
-    findings = stages.decide(universe, survey, resampled, p_bh, p_holm, contest)
-    findings = stages.diagnose(findings, universe, survey, resampled, contest)
-    findings = stages.read_ledger(findings, universe, stages.test_original_plan(universe))
-    report = stages.write_report(universe, findings, out)
+    universe = pull_returns(home, study, trials)
+    findings = diagnose(run_tiers(universe, as_tasks(home)))
+    with tags("original plan"):
+        amended = under_original_plan(universe)
+        original = run_tiers(amended, as_tasks(home)) if amended else None
+    findings = read_ledger(findings, universe, original)
+    report = write_report(universe, findings, out)
     show_verdict(findings, report)
     return findings, report

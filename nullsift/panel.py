@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Dates = NDArray[np.datetime64]
 Floats = NDArray[np.float64]
 Period = Literal["intraday", "daily", "weekly", "monthly", "quarterly", "yearly", "undated"]
+# The period, and the periods in a year.
+Frequency = tuple[Period, float]
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,10 @@ class Calendar:
 
     def __len__(self) -> int:
         return len(self.dates)
+
+    @property
+    def frequency(self) -> Frequency:
+        return self.period, self.periods_per_year
 
     @property
     def keys(self) -> NDArray[np.int64]:
@@ -65,18 +71,30 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class Notes:
+    """A line each on the `returns`, on what they are `compared` with, and on what was `left_out`."""
+
+    returns: str = ""
+    compared: str = ""
+    left_out: str = ""
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, vars(self).values()))
+
+
+@dataclass(frozen=True)
 class Sweep:
     """Strategies that were read together, and the benchmark on the same calendar.
 
-    `benchmark` has one return for each period: zeros for `zero`, NaN where there is none. `notes` says in
-    a few lines what the reader understood. `parameters` holds each trial's settings by its name.
+    `benchmark` has one return for each period: zeros for `zero`, NaN where there is none. `notes` say
+    what the reader understood. `parameters` holds each trial's settings by its name.
     `factors` is periods × factors, and `turnover` has the shape of the returns, which are net of any cost.
     `cash` is each period's interest, where a series gave it.
     """
 
     returns: Panel
     benchmark: Floats
-    notes: Sequence[str] = ()
+    notes: Notes = Notes()
     parameters: Mapping[str, Mapping[str, str | float]] = field(default_factory=dict)
     factors: Floats | None = None
     turnover: Floats | None = None

@@ -7,13 +7,11 @@ from datetime import datetime
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TypedDict, get_args
+from typing import Any, Literal, get_args
 
 from nullsift.errors import InputError
+from nullsift.options import MarginalTest, Measure, SearchKind
 
-MarginalTest = Literal["robust", "t"]
-Measure = Literal["excess", "sharpe", "alpha"]
-SearchKind = Literal["fixed", "adaptive"]
 # The series that trials are compared with.
 Role = Literal["benchmark", "factors", "cash"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -25,48 +23,6 @@ CASH_WAYS = (
 _RATE = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)")
 # Fama and French's name for a market return that is net of interest already, and others' spellings of it.
 _NET_OF_INTEREST = re.compile(r"([^+]*[-_]\s*|(.*:)?mkt)rf", re.IGNORECASE)
-
-
-class PlanOptions(TypedDict, total=False):
-    """The parts of a plan that a user named.
-
-    Parameters
-    ----------
-    measure
-        What beating the benchmark means: a higher mean (`excess`, the default), a higher Sharpe ratio
-        (`sharpe`), or a positive intercept after regressing on it and on any factors (`alpha`).
-    factors
-        A file of factor returns for `--measure alpha`, as FILE or FILE:COLUMN,COLUMN.
-    cash
-        What idle money earns, which `sharpe` and `alpha` need: `zero` if the returns are in excess of it already,
-        a column's name, FILE, FILE:COLUMN, or a yearly rate such as 4%.
-    search
-        `adaptive` if any trial was chosen in the light of others' results, as an optimiser's are, and `fixed` if
-        none was (default: from the order of the trials).
-    fdr
-        False discovery rate of the Benjamini-Hochberg screen (default 0.10).
-    alpha
-        Level of Holm and SPA (default 0.05).
-    marginal_test
-        `robust` (default) allows for autocorrelation and skew; `t` is the textbook test.
-    replications
-        Bootstrap replications (default 10,000).
-    block_length
-        Mean block length of the bootstrap, in periods (default: from the data).
-    seed
-        Seed of the bootstrap (default 0).
-    """
-
-    measure: Measure
-    factors: str | None
-    cash: str | None
-    search: SearchKind | None
-    fdr: float
-    alpha: float
-    marginal_test: MarginalTest
-    replications: int
-    block_length: float | None
-    seed: int
 
 
 @dataclass(frozen=True)

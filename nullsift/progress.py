@@ -1,11 +1,18 @@
 """Progress on long work. Commands switch it on; a library call stays quiet."""
 
 import logging
+import sys
 import time
 from collections.abc import Callable
 
 log = logging.getLogger("nullsift")
 SECONDS_BETWEEN_LINES = 3
+
+
+def show() -> None:
+    """Send logs and progress to standard error."""
+    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
+    log.setLevel(logging.INFO)
 
 
 def meter(work: str, total: int) -> Callable[[int], None]:

@@ -33,3 +33,9 @@ INSERT INTO live_source SELECT coalesce(max(id), 0) + 1, $study, $settings FROM 
 
 -- name: source
 SELECT settings FROM live_source WHERE study = $study ORDER BY id DESC LIMIT 1;
+
+-- name: to_pull
+SELECT study
+FROM (FROM live_source QUALIFY id = max(id) OVER (PARTITION BY study))
+WHERE settings IS NOT NULL AND study IN (SELECT study FROM live_strategies WHERE retired_at IS NULL)
+ORDER BY study;

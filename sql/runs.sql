@@ -10,7 +10,7 @@ INSERT INTO run VALUES (
 );
 
 -- name: find
-SELECT id, revision, confirmed, table_digest, result FROM run WHERE study = $study AND id = $run;
+SELECT id, revision, confirmed, table_digest, report, result FROM run WHERE study = $study AND id = $run;
 
 -- name: latest
 SELECT run FROM verdicts WHERE study = $study;
@@ -18,14 +18,14 @@ SELECT run FROM verdicts WHERE study = $study;
 -- name: latest_report
 SELECT report FROM verdicts WHERE study = $study;
 
--- name: current
-SELECT run.id, run.verdict, run.report, table_digest
-FROM verdicts JOIN run ON run.id = verdicts.run
-WHERE verdicts.study = $study AND verdicts.revision = $revision
-    AND (run.result ->> '$.provenance.method')::INTEGER = $method;
+-- name: add_strategies
+INSERT INTO run_strategy BY NAME SELECT $run AS run, * FROM incoming;
+
+-- name: strategies
+SELECT * EXCLUDE (run, rank) FROM run_strategy WHERE run = $run ORDER BY rank;
 
 -- name: lengths
-SELECT DISTINCT (result ->> 'periods')::BIGINT FROM run WHERE study = $study;
+SELECT coalesce(list(DISTINCT (result ->> 'periods')::BIGINT), []) FROM run WHERE study = $study;
 
 -- name: listed
 SELECT run, finished_at, verdict, champion, strategies, trials, fingerprint, report

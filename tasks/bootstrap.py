@@ -1,73 +1,82 @@
-"""The bootstrap, fanned out as mapped tasks on threads or on a Dask cluster."""
+"""The bootstrap, fanned out as tasks on threads or on a Dask cluster."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from prefect import task
-from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
 from prefect.futures import PrefectFuture
+from prefect.states import Completed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from nullsift.progress import log
 from nullsift.stats import bootstrap
-from nullsift.stats.bootstrap import Chunk, Draws
+from nullsift.stats.arrays import Floats
+from nullsift.stats.bootstrap import Chunk, Draws, Tally
 from nullsift.stats.threads import cores
 from nullsift.store.cache import ChunkCache
 from nullsift.store.workspace import Workspace
-from nullsift.validation.marginals import Survey
-from nullsift.validation.resampling import Resampled, resample
+from nullsift.tasks.step import step
+from nullsift.validation import resampling
+from nullsift.validation.marginals import Marginals
+from nullsift.validation.resampling import Resampled, Shard
+from nullsift.validation.tabulation import versions
 from nullsift.validation.universe import Universe
-from nullsift.validation.verdict import versions
 
 # Each chunk in flight holds up to 64 MB of the submitting process's memory.
 MAX_IN_FLIGHT = 128
 
 
+@step("split a shard into chunks")
+def split_shard(universe: Universe, marginals: Marginals, shard: slice, workers: int) -> Shard:
+    return resampling.split_shard(universe, marginals, shard, workers)
+
+
 # The submitting process keeps the results: Prefect would have each worker write to that machine's disk.
-@task(name="bootstrap chunk", retries=2, cache_policy=NO_CACHE, persist_result=False)
+@step("bootstrap chunk", retries=2)
 def bootstrap_chunk(chunk: Chunk) -> Draws:
     return bootstrap.run(chunk)
 
 
-def fan_out_bootstrap(workspace: Workspace, universe: Universe, survey: Survey) -> Resampled:
-    """Map each shard's chunks, preparing the next shard while they run."""
-    cache = ChunkCache(workspace, (survey.fingerprint, list(universe.names), universe.plan, versions()))
-    threads = _threads()
-    # A cluster gets whole shards where there are enough, so that each is sent once.
-    sharing = cores() if threads is None else -(-threads // universe.shard_count)
-    in_flight = min(2 * (threads or cores()), MAX_IN_FLIGHT)
-    resampled = resample(universe, survey, lambda shards: _mapped(shards, cache, in_flight), sharing)
-    cache.clear()
-    return resampled
+@step("merge the chunks")
+def merge_chunks(universe: Universe, marginals: Marginals, t: Floats, tally: Tally) -> Resampled:
+    return resampling.merge_chunks(universe, marginals, t, tally)
 
 
-def _mapped(shards: Iterator[list[Chunk]], cache: ChunkCache, in_flight: int) -> Iterator[Draws]:
-    running: deque[tuple[str, PrefectFuture[Draws]]] = deque()
-    reused = 0
+def fan_out(workspace: Workspace, universe: Universe, marginals: Marginals) -> Resampled:
+    """Submit each shard's chunks, splitting the next shard while they run."""
+    cache = ChunkCache(workspace, (marginals.fingerprint, list(universe.names), universe.plan, versions()))
+    threads, running, finished = _threads(), deque[tuple[str, PrefectFuture[Draws]]](), list[State]()
 
     def finish(until: int) -> Iterator[Draws]:
         while len(running) > until:
             key, future = running.popleft()
-            draws = future.result()
-            cache.put(key, draws)
+            cache.put(key, draws := future.result())
+            # The future itself would keep its shard in a cluster's memory.
+            finished.append(Completed(data=key, state_details=future.state.state_details))
             yield draws
 
-    for number, chunks in enumerate(shards):
-        wanted = {}
-        for chunk in chunks:
-            key = f"{number}-{chunk.part}-of-{chunk.parts}"
-            if (draws := cache.get(key)) is None:
-                wanted[key] = chunk
-            else:
-                reused += 1
-                yield draws
-        if wanted:
-            running.extend(zip(wanted, bootstrap_chunk.map(list(wanted.values())), strict=True))
-        yield from finish(in_flight)
-    yield from finish(0)
-    if reused:
-        log.info("Reused %d bootstrap chunks from a run that was interrupted.", reused)
+    def run(shards: Iterator[Sequence[Chunk]]) -> Iterator[Draws]:
+        reused = 0
+        for number, chunks in enumerate(shards):
+            for chunk in chunks:
+                if draws := cache.get(key := f"{number}-{chunk.part}-of-{chunk.parts}"):
+                    reused += 1
+                    yield draws
+                else:
+                    running.append((key, bootstrap_chunk.submit(chunk)))
+            yield from finish(min(2 * (threads or cores()), MAX_IN_FLIGHT))
+        yield from finish(0)
+        if reused:
+            log.info("Reused %d bootstrap chunks from a run that was interrupted.", reused)
+
+    # A cluster gets whole shards where there are enough, so that each is sent once.
+    sharing = cores() if threads is None else -(-threads // universe.shard_count)
+    merge = partial(merge_chunks, wait_for=finished)
+    resampled = resampling.resample(universe, marginals, split_shard, run, merge, sharing)
+    cache.clear()
+    return resampled
 
 
 def _threads() -> int | None:

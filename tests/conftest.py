@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from nullsift.cli import main
-from nullsift.flows.server import embedded_server
+from nullsift.runtime.server import OwnServer
 from nullsift.store.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -31,8 +32,8 @@ def real_data():
 @pytest.fixture(scope="session")
 def prefect_url(tmp_path_factory):
     """One real Prefect server for all the tests that need only somewhere to run a flow."""
-    with embedded_server(Workspace.at(tmp_path_factory.mktemp("server"))) as url:
-        yield url
+    with closing(OwnServer(Workspace.at(tmp_path_factory.mktemp("server")))) as server:
+        yield server.url
 
 
 @pytest.fixture

@@ -1,53 +1,97 @@
 """A one-off answer: in process, with no server and nothing recorded."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-import polars as pl
-
-from nullsift.api.options import reading_only, split_options
-from nullsift.api.result import Result
-from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source, factors_label
-from nullsift.inputs.reading import read
-from nullsift.plan import Plan
+import nullsift
+from nullsift.keywords import with_keywords
+from nullsift.options import CheckOptions, Data, ReadOptions, ReturnsOptions
 from nullsift.progress import log
-from nullsift.validation.run import run
-from nullsift.validation.universe import Universe
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from nullsift.validation.universe import Universe
 
 
-def check(returns: Any, benchmark: Any = None, *, trials: int | None = None, **options: Any) -> Result:
+@with_keywords
+def check(
+    returns: Data, benchmark: Data | None = None, *, trials: int | None = None, **options: Unpack[CheckOptions]
+) -> "nullsift.Result":
     """Test which strategies beat the benchmark once the whole search is paid for.
 
     Parameters
     ----------
     returns
-        A Polars or pandas frame, a NumPy array of periods × strategies, or one or more files.
+        One or more files, folders or patterns, with a column or a name for each strategy. In Python, also a Polars
+        or pandas frame, or a NumPy array of periods × strategies.
     benchmark
-        "zero", a column's name, "FILE", "FILE:COLUMN", a weighted blend of those, or a series. Required.
+        What must be beaten: `zero`, a column's name, FILE, FILE:COLUMN, a blend such as `0.6*a + 0.4*b`, or in
+        Python a series.
     trials
-        All the strategies that were tried, whether or not they are in `returns`.
+        How many strategies were tried, kept or not (default: those given).
     **options
-        Any option of the `check` command, such as `units="percent"` or `fdr=0.05`.
+        How to read the input, and the plan of the tests.
+
+    Returns
+    -------
+    Result
+        The verdict, the champion, and a row for each strategy.
+
+    References
+    ----------
+    Benjamini and Hochberg (1995), Holm (1979), Hansen (2005), and Bailey and López de Prado (2014).
+
+    Examples
+    --------
+    >>> result = nullsift.check(nullsift.synthetic_returns(), "synthetic_market", trials=1000)
+    >>> result.verdict, result.champion.name
+    ('supported', 'synthetic_edge_2.2')
     """
-    return Result.of(run(universe_of(returns, benchmark, trials=trials, **options)))
+    from nullsift.validation.pipeline import validate
+
+    return nullsift.Result.of(validate(universe_of(returns, benchmark, trials=trials, **options)))
 
 
-def universe_of(returns: Any, benchmark: Any, *, trials: int | None = None, **options: Any) -> Universe:
-    planned, reading = split_options(options)
-    factors, cash = planned.get("factors"), planned.get("cash")
-    planned["factors"], planned["cash"] = factors_label(factors), cash_label(cash)
-    plan = Plan(benchmark_label(benchmark), **planned)
-    sweep = read(returns, benchmark, reading, factors=factors, cash=cash_source(cash))
-    log.info("\n".join(sweep.notes))
+def universe_of(returns: Data, benchmark: Data | None, *, trials: int | None = None, **options: Any) -> "Universe":
+    from nullsift.inputs.reading import read
+    from nullsift.ledger.given import Given
+    from nullsift.validation.universe import Universe
+
+    given = Given.of(benchmark, options)
+    plan = given.plan(None)
+    sweep = read(returns, options=given.reading, **given.sources)
+    log.info("%s", sweep.notes)
     return Universe.of(sweep, plan, trials)
 
 
-def read_returns(source: Any, **options: Any) -> pl.DataFrame:
-    """What `check` would make of a source: its dates, if any, then each strategy's simple decimal returns.
+@with_keywords
+def read_returns(source: Data, **options: Unpack[ReturnsOptions]) -> "pl.DataFrame":
+    """See what `check` would make of a source.
 
-    Null means no observation. `options` are those that say how to read the input, such as `kind="equity"`.
+    Parameters
+    ----------
+    source
+        Anything that `check` takes as its returns.
+    **options
+        How to read it.
+
+    Returns
+    -------
+    polars.DataFrame
+        The dates, if any, then each strategy's simple decimal returns. Null means no observation.
+
+    Examples
+    --------
+    >>> nullsift.read_returns(np.array([100.0, 102.0, 96.9]), kind="equity").to_series().round(2).to_list()
+    [0.02, -0.05]
     """
-    sweep = read(source, "zero", reading_only(options), minimum=1)
-    log.info("\n".join([sweep.notes[0], *sweep.notes[2:]]))
+    import polars as pl
+
+    from nullsift.inputs.reading import read
+
+    sweep = read(source, "zero", cast(ReadOptions, options), minimum=1)
+    log.info("%s", replace(sweep.notes, compared=""))
     calendar, names = sweep.returns.calendar, list(sweep.returns.names)
     frame = pl.DataFrame(sweep.returns.values, names, orient="row", nan_to_null=True)
     if calendar.period == "undated":

@@ -1,213 +1,462 @@
 """A stored study. Its methods mirror the commands."""
 
-import json
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from datetime import date
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from nullsift.api.options import reading_only
-from nullsift.api.result import Result
-from nullsift.errors import NullsiftError
-from nullsift.flows.tether import importing
-from nullsift.inputs.options import ReadOptions
-from nullsift.inputs.reading import read_batches
-from nullsift.ledger import adding, history, holdouts, plans
-from nullsift.ledger.adding import Asked, checked_parameters
-from nullsift.ledger.recorder import Recorder
-from nullsift.ledger.sweeps import Added
-from nullsift.live import feeding, promoting, sources
-from nullsift.live.records import Promotion
-from nullsift.panel import Sweep
-from nullsift.plan import Role
-from nullsift.progress import log
+import nullsift
+from nullsift.keywords import with_keywords
+from nullsift.options import AmendOptions, Data, FeedOptions, File, SweepOptions
 from nullsift.report.folder import check_writable
-from nullsift.store import runs, studies
-from nullsift.store.status import overview
-from nullsift.store.universe import load_universe
+from nullsift.runtime.processes import importing
 from nullsift.store.workspace import Workspace, checked_name
-from nullsift.validation.calibration import Calibration, calibrate
-from nullsift.validation.ledger import Holdout
-from nullsift.validation.looks import Looks
-from nullsift.validation.run import run as run_in_process
-
-File = str | PathLike[str]
 
 
 class Study:
-    """One research question: a plan, and every trial made for it."""
+    """One research question: a plan, and every trial made for it. Nothing is stored until a sweep is added.
+
+    Parameters
+    ----------
+    name
+        The study's name.
+    workspace
+        The folder of the store and the reports (default: NULLSIFT_WORKSPACE, else ./nullsift-workspace).
+
+    Examples
+    --------
+    >>> nullsift.Study("momentum", "research").name
+    'momentum'
+    """
 
     def __init__(self, name: str, workspace: File | None = None) -> None:
         self.name = checked_name(name)
         self.workspace = Workspace.at(workspace)
 
+    def __repr__(self) -> str:
+        return f"Study({self.name!r}, {str(self.workspace.root)!r})"
+
+    @with_keywords
     def add(
         self,
-        returns: Any,
-        benchmark: Any = None,
+        returns: Data,
+        benchmark: Data | None = None,
         *,
         trials: int | None = None,
         parameters: Mapping[str, Mapping[str, Any]] | None = None,
-        note: str | None = None,
-        reason: str | None = None,
-        plan: File | None = None,
         amend: str | None = None,
-        **options: Any,
-    ) -> Added:
-        """Record a sweep. The first creates the study and fixes its plan.
+        **options: Unpack[SweepOptions],
+    ) -> "nullsift.Added":
+        """Record a sweep. The first creates the study and fixes its plan, so later ones need no benchmark.
 
         Parameters
         ----------
-        returns, benchmark
-            As for `check`. Later sweeps need no benchmark.
+        returns
+            One or more files, folders or patterns, with a column or a name for each strategy. In Python, also a Polars
+            or pandas frame, or a NumPy array of periods × strategies.
+        benchmark
+            What must be beaten: `zero`, a column's name, FILE, FILE:COLUMN, a blend such as `0.6*a + 0.4*b`, or in
+            Python a series.
         trials
-            All that this sweep tried, kept or not.
+            How many strategies this sweep tried, kept or not (default: those given).
         parameters
             Each trial's settings, by its name.
-        note, reason
-            What the sweep is, and the economic reason for trying it.
-        plan
-            A TOML file of the plan's settings.
         amend
-            The reason for changing the plan to the settings given.
+            The reason for changing the study's plan to the settings given. Every later report lists it.
         **options
-            Any option of the `add` command, such as `units="percent"` or `holdout_from="2022-01-01"`.
+            How to read the input, the plan, and what to say of the sweep.
+
+        Returns
+        -------
+        Added
+            The sweep's number, and what became of its strategies.
+
+        Examples
+        --------
+        >>> print(nullsift.Study("momentum").add(nullsift.synthetic_returns(), "synthetic_market", trials=2000))
+        Sweep 1: 500 new, 1,500 tried but not kept. Study 'momentum' counts 2,000 trials.
         """
-        later = adding.joining(studies.find(self.workspace, self.name))
-        settings = {str(name): checked_parameters(each) for name, each in (parameters or {}).items()}
+        from nullsift.ledger import adding, given
 
-        def reader(given: Mapping[Role, Any], reading: ReadOptions) -> Iterator[Sweep]:
-            others: dict[str, Any] = {"factors": given.get("factors"), "cash": given.get("cash")}
-            for batch in read_batches(returns, given["benchmark"], reading, **others, **later):
-                own = {name: settings[name] for name in batch.returns.names if name in settings}
-                yield replace(batch, parameters={**batch.parameters, **own})
+        said = given.Given.of(benchmark, options, amend)
+        return adding.add_returns(self.workspace, self.name, returns, said, trials, parameters)
 
-        asked = Asked.of(benchmark, plan, amend, options)
-        return adding.add(self.workspace, self.name, reader, asked, trials=trials, note=note, reason=reason)
+    @with_keywords
+    def recorder(self, benchmark: Data | None = None, **options: Unpack[SweepOptions]) -> "nullsift.Recorder":
+        """Log trials one at a time, from inside a search.
 
-    def recorder(
-        self,
-        benchmark: Any = None,
-        *,
-        note: str | None = None,
-        reason: str | None = None,
-        plan: File | None = None,
-        **options: Any,
-    ) -> Recorder:
-        """Log trials one at a time: `with study.recorder("zero") as log`. The arguments are those of `add`."""
-        return Recorder(self.workspace, self.name, Asked.of(benchmark, plan, None, options), note, reason)
+        Parameters
+        ----------
+        benchmark
+            What must be beaten: `zero`, a column's name, FILE, FILE:COLUMN, a blend such as `0.6*a + 0.4*b`, or in
+            Python a series.
+        **options
+            How to read each trial's returns, the plan, and what to say of the sweep.
 
+        Returns
+        -------
+        Recorder
+            To use in a `with` block.
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()
+        >>> with study.recorder("zero") as log:
+        ...     for months in (1, 2, 3):
+        ...         log.record(f"mom_{months}", returns["date", f"synthetic_noise_00{months}"], months=months)
+        >>> study.status()["trials"]
+        3
+        """
+        from nullsift.ledger.given import Given
+
+        return nullsift.Recorder(self.workspace, self.name, Given.of(benchmark, options))
+
+    @with_keywords
     def validate(
         self,
         *,
         trials: int | None = None,
         out: File | None = None,
         dask: str | None = None,
-        benchmark: Any = None,
-        plan: File | None = None,
+        benchmark: Data | None = None,
         amend: str | None = None,
-        **options: Any,
-    ) -> Result:
-        """Run the Prefect flow on every trial, and record the run. The result's `report` is its page.
+        **options: Unpack[AmendOptions],
+    ) -> "nullsift.Result":
+        """Run the Prefect flow on every trial of the study, and record the run.
 
-        `dask` is a scheduler's address, or "local", to run the bootstrap on.
-        `trials` raises m for this run alone. Settings of the plan must match the study's, unless `amend`
-        gives a reason to change them.
+        Parameters
+        ----------
+        trials
+            How many strategies were tried in all, if more than the study counts. It holds for this run alone.
+        out
+            The folder for report.html, result.json and strategies.csv (default: a new one in the workspace).
+        dask
+            Run the bootstrap on Dask: a scheduler's address, or `local`.
+        benchmark
+            What must be beaten: `zero`, a column's name, FILE, FILE:COLUMN, a blend such as `0.6*a + 0.4*b`, or in
+            Python a series.
+        amend
+            The reason for first changing the plan to the settings given. Without one they must match it.
+        **options
+            The plan, and how to read a series that an amendment brings.
+
+        Returns
+        -------
+        Result
+            The verdict, the champion, a row for each strategy, and the path of the `report`.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> result = study.validate()
+        >>> result.verdict, result.report.name
+        ('supported', 'report.html')
         """
-        # Bad usage is refused before the wait for Prefect.
-        study = load_universe(self.workspace, self.name, trials).stored
+        from nullsift.runtime.server import head_start
+
+        head_start(self.workspace)
+        with importing():
+            from nullsift.flows.validate import validate_study
+            from nullsift.ledger import adding, given
+            from nullsift.runtime import cluster, execution
+            from nullsift.store.universe import load_universe
+
+        # Bad usage is refused before the plan is amended or a run created.
+        load_universe(self.workspace, self.name, trials)
         check_writable(self.workspace.reports, chosen=False)
         if out is not None:
-            check_writable(Path(out))
-        if amend is None:
-            Asked.of(benchmark, plan, None, options).change.check_unchanged(study)
-        else:
-            self.amend(amend, benchmark, plan=plan, **options)
+            check_writable(Path(out := str(Path(out).resolve())))
+        adding.amend(self.workspace, self.name, given.Given.of(benchmark, options, amend))
+        with cluster.on_cluster(validate_study, dask) as flow:
+            return nullsift.Result.of(*execution.run(self.workspace, flow, study=self.name, trials=trials, out=out))
 
-        with importing():
-            from nullsift.flows.cluster import on_cluster
-            from nullsift.flows.running import run
-            from nullsift.flows.validate import validate_study
+    def calibrate(self, simulations: int = 500) -> "nullsift.Calibration":
+        """Simulate each tier's false alarms and power from the study's own returns. Nothing is recorded.
 
-        with on_cluster(validate_study, dask) as flow:
-            folder = None if out is None else str(Path(out).resolve())
-            findings, report = run(self.workspace, flow, self.name, str(self.workspace.root), trials, folder)
-        return Result.of(findings, report)
+        Parameters
+        ----------
+        simulations
+            Runs with no edge (default 500). Each planted edge gets a fifth as many.
 
-    def calibrate(self, simulations: int = 500) -> Calibration:
-        """Simulate each tier's false alarms and power from this study's own returns. Nothing is recorded."""
+        Returns
+        -------
+        Calibration
+            Each tier's rate of false alarms, and the smallest edge that it finds.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns()[:500, :20], "synthetic_market")
+        >>> [row.tier for row in study.calibrate(20).false_alarms]
+        ['screened', 'confirmed', 'romano_wolf', 'spa', 'supported']
+        """
+        from nullsift.store.universe import load_universe
+        from nullsift.validation.calibration import calibrate
+
         return calibrate(load_universe(self.workspace, self.name), simulations)
 
-    def amend(self, reason: str, benchmark: Any = None, *, plan: File | None = None, **options: Any) -> None:
-        """Change the plan. Every later report lists the change, and the verdict under the original plan."""
-        asked = Asked.of(benchmark, plan, studies.checked_reason(reason, "An amendment"), options)
-        if (study := studies.find(self.workspace, self.name)) is None:
-            raise self.workspace.lacks(self.name)
-        asked.check(study)
-        changed = plans.amend(self.workspace, self.name, adding.amendment(self.workspace, study, asked, required=True))
-        log.info("The plan of study %r %s.", self.name, "is amended" if changed else "already says so")
+    @with_keywords
+    def amend(self, reason: str, benchmark: Data | None = None, **options: Unpack[AmendOptions]) -> None:
+        """Change the plan. Every later report lists the change, and the verdict under the original plan.
+
+        Parameters
+        ----------
+        reason
+            Why the plan changes.
+        benchmark
+            What must be beaten: `zero`, a column's name, FILE, FILE:COLUMN, a blend such as `0.6*a + 0.4*b`, or in
+            Python a series.
+        **options
+            The settings to change, and how to read a new series.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.amend("The desk asks for a stricter level", alpha=0.01)
+        >>> study.status()["plan"]["alpha"]
+        0.01
+        """
+        from nullsift.ledger import adding, given
+
+        adding.amend(self.workspace, self.name, given.Given.of(benchmark, options, reason or ""))
 
     def retract(self, sweep: int, reason: str) -> None:
-        """Take a wrongly imported sweep out of the tests, by its number. Its trials stay in m."""
-        studies.retract(self.workspace, self.name, sweep, reason)
-        log.info("Sweep %d of study %r is retracted. Its trials still count.", sweep, self.name)
+        """Take a wrongly imported sweep out of the tests. Its trials still count.
 
-    def holdout(self, *strategies: str) -> Holdout:
-        """Open the sealed periods for these strategies, once. Asking again gives the recorded answer."""
+        Parameters
+        ----------
+        sweep
+            The sweep's number, as the study's status lists it.
+        reason
+            What was wrong with it. Every later report shows this.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.retract(1, "Signals used the same day's close")
+        >>> study.status()["strategies"], study.status()["trials"]
+        (0, 500)
+        """
+        from nullsift.ledger import sweeps
+
+        sweeps.retract(self.workspace, self.name, sweep, reason)
+
+    def holdout(self, *strategies: str) -> "nullsift.Holdout":
+        """Open the sealed periods, once. Asking again gives the recorded answer.
+
+        Parameters
+        ----------
+        *strategies
+            Every strategy to open them for, as strategies.csv names them.
+
+        Returns
+        -------
+        Holdout
+            Each strategy's test on the sealed periods alone, with Holm's correction for their number.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market", holdout_from="2021-01-01")
+        >>> [row.status for row in study.holdout("synthetic_edge_2.2").strategies]
+        ['confirmed']
+        """
+        from nullsift.ledger import holdouts
+
         return holdouts.open_holdout(self.workspace, self.name, strategies)
 
-    def reproduce(self, run: int, *, out: File | None = None) -> Result:
-        """Repeat a recorded run on the study as it stood then. Raises unless every figure is the same."""
-        with studies.visit(self.workspace, self.name) as (database, _):
-            recorded = runs.find(database, self.name, run)
-        then, made_with = recorded.result, recorded.result["provenance"]["versions"]
-        if not recorded.is_current:
-            raise NullsiftError(
-                f"Run {run} of study {self.name!r} can't be reproduced: the method has changed since nullsift "
-                f"{made_with['nullsift']} made it. Its report and record stand. Validate the study for today's verdict."
-            )
-        looks = Looks(**then["looks"])
-        universe = load_universe(self.workspace, self.name, then["trials"], revision=recorded.revision, looks=looks)
-        findings = history.with_ledger(run_in_process(universe), universe, history.original_verdict(universe), recorded)
-        if differences := runs.differences(recorded, findings):
-            raise NullsiftError(
-                f"Run {run} of study {self.name!r} came out differently, in: {', '.join(differences)}. "
-                f"It was made with {json.dumps(made_with)}. Install those versions."
-            )
-        log.info("Run %d is reproduced exactly.", run)
-        report = Result.of(findings).save(Path(out).resolve() if out else self.workspace.new_report_folder(self.name))
-        return Result.of(findings, report)
+    def reproduce(self, run: int, *, out: File | None = None) -> "nullsift.Result":
+        """Repeat a recorded run on the study as it stood then. It fails unless every figure is the same.
 
-    def promote(self, *strategies: str, start: str | date | None = None, claim: float | None = None) -> list[Promotion]:
-        """Mark strategies as live, from the day after the stored history or from `start` if that is later.
+        Parameters
+        ----------
+        run
+            The run's number, as its report and the study's status show it.
+        out
+            The folder for report.html, result.json and strategies.csv (default: a new one in the workspace).
 
-        `claim` is the annual information ratio to hold them to, by default each one's shrunken estimate.
+        Returns
+        -------
+        Result
+            That of the run, with the path of the new `report`.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> result = study.validate()
+        >>> study.reproduce(result.ledger.run) == result
+        True
         """
+        from nullsift.ledger import history
+
+        folder = Path(out).resolve() if out else self.workspace.new_report_folder(self.name)
+        check_writable(folder, chosen=bool(out))
+        result = nullsift.Result.of(history.reproduce(self.workspace, self.name, run))
+        return nullsift.Result.of(result, result.save(folder))
+
+    def promote(
+        self, *strategies: str, start: str | date | None = None, claim: float | None = None
+    ) -> "list[nullsift.Promotion]":
+        """Mark strategies as live, and fix the edge that they claim.
+
+        Parameters
+        ----------
+        *strategies
+            Their names, as strategies.csv has them.
+        start
+            The first live day, if later than the day after the stored history.
+        claim
+            The annual information ratio to hold them to (default: each one's shrunken estimate).
+
+        Returns
+        -------
+        list of Promotion
+            The terms that each will be judged by.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.promote("synthetic_edge_2.2", start="2025-01-02", claim=1.5)
+        ['synthetic_edge_2.2' is live from 2025-01-02, with a claimed information ratio of 1.50.]
+        """
+        from nullsift.live import promoting
+
         return promoting.promote(self.workspace, self.name, strategies, start, claim)
 
     def retire(self, *strategies: str, reason: str | None = None) -> None:
-        """Stop watching live strategies. They still count among those promoted."""
+        """Stop watching live strategies. They still count among those promoted.
+
+        Parameters
+        ----------
+        *strategies
+            Their names, as strategies.csv has them.
+        reason
+            Why. Nightly reports show this.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()
+        >>> _ = study.add(returns[:2000], "synthetic_market")
+        >>> _ = study.promote("synthetic_edge_2.2")
+        >>> study.retire("synthetic_edge_2.2", reason="The desk has closed")
+        >>> [each["status"] for each in study.status()["live"]]
+        ['retired']
+        """
+        from nullsift.live import promoting
+
         promoting.retire(self.workspace, self.name, strategies, reason)
 
-    def feed(
-        self, returns: Any, benchmark: Any = None, *, factors: Any = None, cash: Any = None, **options: Any
-    ) -> feeding.Fed:
-        """Append live returns. The benchmark, factors and cash are looked for where the plan says, unless given."""
-        given: dict[Role, Any] = {"benchmark": benchmark, "factors": factors, "cash": cash}
-        return feeding.feed(self.workspace, self.name, returns, given, reading_only(options))
+    @with_keywords
+    def feed(self, returns: Data, benchmark: Data | None = None, **options: Unpack[FeedOptions]) -> "nullsift.Fed":
+        """Append live returns. The benchmark, factors and cash are looked for where the plan says, unless given.
 
-    def set_source(
-        self, *files: File, benchmark: Any = None, factors: Any = None, cash: Any = None, **options: Any
-    ) -> feeding.Fed:
-        """Feed from these files now and before every nightly run. For a DuckDB file, give `table` or `query`."""
-        given: dict[Role, Any] = {"benchmark": benchmark, "factors": factors, "cash": cash}
-        return sources.set_source(self.workspace, self.name, files, given, reading_only(options))
+        Parameters
+        ----------
+        returns
+            One or more files, folders or patterns, with a column or a name for each strategy. In Python, also a Polars
+            or pandas frame, or a NumPy array of periods × strategies.
+        benchmark
+            Where the benchmark's returns are, if not where the plan says.
+        **options
+            How to read the input, and where the factors and cash are.
+
+        Returns
+        -------
+        Fed
+            How many returns were new, unchanged or restated.
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()
+        >>> _ = study.add(returns[:2000], "synthetic_market")
+        >>> _ = study.promote("synthetic_edge_2.2")
+        >>> study.feed(returns[2000:2005]).new
+        5
+        """
+        from nullsift.live import feeding
+
+        return feeding.feed(self.workspace, self.name, returns, {"benchmark": benchmark, **options})
+
+    @with_keywords
+    def set_source(self, *files: File, benchmark: Data | None = None, **options: Unpack[FeedOptions]) -> "nullsift.Fed":
+        """Feed the study from files or a DuckDB query, now and before every nightly run.
+
+        Parameters
+        ----------
+        *files
+            Files, folders or patterns of live returns.
+        benchmark
+            Where the benchmark's returns are, if not where the plan says.
+        **options
+            How to read the files, and where the factors and cash are.
+
+        Returns
+        -------
+        Fed
+            What the first reading brought.
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()
+        >>> _ = study.add(returns[:2000], "synthetic_market")
+        >>> _ = study.promote("synthetic_edge_2.2")
+        >>> returns[2000:2005].write_csv("live.csv")
+        >>> study.set_source("live.csv").new
+        5
+        """
+        from nullsift.live import sources
+
+        return sources.set_source(self.workspace, self.name, files, {"benchmark": benchmark, **options})
 
     def clear_source(self) -> None:
+        """Stop reading the study's source. What it has fed stays.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.clear_source()
+        """
+        from nullsift.live import sources
+
         sources.clear_source(self.workspace, self.name)
 
     def status(self) -> dict[str, Any]:
-        """The study's counts, plan and latest verdict, with `sweep_list` and `run_list`."""
+        """Describe the study as it stands.
+
+        Returns
+        -------
+        dict
+            Its row of the `studies` view, with its `live` strategies, a `sweep_list` and a `run_list`.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> [sweep["new"] for sweep in study.status()["sweep_list"]]
+        [500]
+        """
+        from nullsift.store.status import overview
+
         return overview(self.workspace, self.name)[0]

@@ -1,14 +1,30 @@
 """The demonstration study: invented returns, so that the truth is known."""
 
-import numpy as np
-import polars as pl
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
 
 NOISE, PERIODS = 495, 2520
 PLANTED_RATIOS = (2.2, 1.6, 1.3, 1.1, 0.6)
 
 
-def synthetic_returns() -> pl.DataFrame:
-    """Ten years of days: a market, and strategies that follow it, of which five also have a real edge."""
+def synthetic_returns() -> "pl.DataFrame":
+    """Ten years of days: a market, and strategies that follow it, of which five also have a real edge.
+
+    Returns
+    -------
+    polars.DataFrame
+        `date`, `synthetic_market`, and 500 strategies. Each edge is named after its true information ratio.
+
+    Examples
+    --------
+    >>> nullsift.synthetic_returns().columns[:4]
+    ['date', 'synthetic_market', 'synthetic_edge_2.2', 'synthetic_edge_1.6']
+    """
+    import numpy as np
+    import polars as pl
+
     random = np.random.default_rng(7)
     names = [f"synthetic_edge_{ratio}" for ratio in PLANTED_RATIOS] + [f"synthetic_noise_{k:03}" for k in range(NOISE)]
     market = 0.0003 + 0.008 * random.standard_t(5, PERIODS)

@@ -1,4 +1,4 @@
-"""The `nullsift` command. Commands import the heavy libraries only when they run."""
+"""The `nullsift` command. Each command mirrors a Python function, and adds only how its answer is shown."""
 
 from nullsift.cli.app import main
 

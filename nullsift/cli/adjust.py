@@ -1,29 +1,41 @@
 """The command that corrects a file of p-values."""
 
-import json as jsonlib
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from cyclopts import Parameter
-
-from nullsift.cli.options import Trials
+from nullsift.cli.commands import command, show
 from nullsift.progress import log
 
 Method = Literal["bonferroni", "holm", "hochberg", "hommel", "bh", "by", "storey"]
 
 
+@command()
 def adjust(
-    file: Annotated[Path, Parameter(help="One p-value a line, or a CSV table with a column of them.")],
+    file: Path,
     /,
     *,
-    method: Annotated[Method, Parameter(help="The correction (default holm).")] = "holm",
-    trials: Trials = None,
-    alpha: Annotated[float, Parameter(help="The level at which to reject (default 0.05).")] = 0.05,
-    column: Annotated[str | None, Parameter(help="The column of p-values, if its heading does not say.")] = None,
-    json: Annotated[bool, Parameter(help="Print JSON instead of CSV.")] = False,
-) -> int:
-    """Correct a column of p-values for the number of tests, and print the table with the result."""
+    method: Method = "holm",
+    trials: int | None = None,
+    alpha: float = 0.05,
+    column: str | None = None,
+    json: bool = False,
+) -> None:
+    """Correct a column of p-values for the number of tests, and print the table with the result.
+
+    Parameters
+    ----------
+    file
+        One p-value a line, or a CSV table with a column of them.
+    method
+        The correction (default holm).
+    trials
+        How many hypotheses were tested, given or not.
+    alpha
+        The level at which to reject (default 0.05).
+    column
+        The column of p-values, if its heading does not say.
+    """
     import polars as pl
 
     from nullsift.inputs.p_values import read_p_values
@@ -45,7 +57,6 @@ def adjust(
     log.info(f"{method} rejects {rejected:,} of {m:,} at {alpha:g}. Storey's π0 is {pi0:.5g}; Simes' p is {simes:.3g}.")
     if json:
         figures = {"method": method, "trials": m, "alpha": alpha, "rejected": rejected, "pi0": pi0, "p_simes": simes}
-        print(jsonlib.dumps({**figures, "rows": table.to_dicts()}, indent=2, allow_nan=False))
+        show(json, {**figures, "rows": table.to_dicts()})
     else:
         sys.stdout.write(spreadsheet_csv(table))
-    return 0

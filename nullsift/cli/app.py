@@ -1,34 +1,20 @@
-"""The list of commands, and how errors become exit statuses."""
+"""Running a command, and how its errors become exit statuses."""
 
-import logging
+import gc
 import os
 import sys
 from pathlib import Path
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import CycloptsError
 
-from nullsift.cli import adjust, backups, calibrate, ledger, live, research, serve
+from nullsift import progress
+from nullsift.cli import adjust, ledger, live, operating, research, status  # noqa: F401  (each registers its commands)
+from nullsift.cli.commands import app
 from nullsift.errors import InputError, NullsiftError, disk_fault, is_interrupt
 from nullsift.progress import log
 
-app = App(
-    name="nullsift",
-    help="Which trading strategies really beat the benchmark once the whole search is paid for.",
-    default_parameter=Parameter(negative=(), show_default=False),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
-)
-for command in (research.demo, research.check, research.add, research.validate, calibrate.calibrate):
-    app.command(command)
-for of_ledger in (ledger.holdout, ledger.retract, ledger.reproduce, ledger.status):
-    app.command(of_ledger)
-for of_live in (live.promote, live.feed, live.source, live.nightly, live.retire):
-    app.command(of_live)
-app.command(serve.serve)
-app.command(serve.deploy)
-app.command(backups.export)
-app.command(backups.restore)
-app.command(adjust.adjust)
+# Imports make a great many objects and little garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -36,26 +22,25 @@ def main(arguments: list[str] | None = None) -> int:
 
     Ctrl-C gives 130 and a closed pipe 141, as shells report them for any program.
     """
-    log.handlers = [logging.StreamHandler(sys.stderr)]
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    progress.show()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Prefect would print two lines for every task. Its warnings still show.
     os.environ.setdefault("PREFECT_LOGGING_LEVEL", "WARNING")
     # Importing Prefect creates its home folder. A user who has none has no profile there to read.
     if not Path("~/.prefect").expanduser().exists():
         os.environ.setdefault("PREFECT_HOME", os.devnull)
     try:
-        status = int(app(arguments, exit_on_error=False) or 0)
+        code = int(app(arguments, exit_on_error=False) or 0)
         print(end="", flush=True)
     except CycloptsError:
         return 2
     except BaseException as error:
         if (ending := _ending(error)) is None:
             raise
-        status, message = ending
+        code, message = ending
         log.error("nullsift: %s", message)
         _drop_unwritable_output()
-    return status
+    return code
 
 
 def _ending(error: BaseException) -> tuple[int, str] | None:

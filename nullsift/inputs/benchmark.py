@@ -71,7 +71,7 @@ def cash_term(cash: object, names: Sequence[str], inputs: Collection[Path]) -> T
     return replace(term, role="cash")
 
 
-def unread_columns(plan: Plan, given: Collection[Role]) -> set[str]:
+def unread_columns(plan: Plan, given: Collection[str]) -> set[str]:
     """The columns that could be the plan's benchmark or cash, where those are not among the roles `given`."""
     roles: set[Role] = {"benchmark", "cash"}
     return {column for role in roles.difference(given) for column in possible_columns(plan.label(role))}

@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import DecimalMark
 from nullsift.inputs.table import MISSING, TEXT_TYPES, pick
 from nullsift.messages import quoted
+from nullsift.options import DecimalMark
 from nullsift.panel import Floats
 
 # Each matches a number that can only have this decimal mark: the other reading would not be groups of three.

@@ -8,9 +8,10 @@ import polars as pl
 from nullsift.errors import InputError
 from nullsift.inputs.cells import is_text
 from nullsift.inputs.dates import looks_like_dates
-from nullsift.inputs.options import Kind, ReadOptions
+from nullsift.inputs.options import listed_in
 from nullsift.inputs.table import DATE_NAMES, STRATEGY_NAMES, VALUE_NAMES, check_present, plain, without
 from nullsift.messages import listed
+from nullsift.options import Kind, ReadOptions
 from nullsift.panel import Dates
 
 ROW_LABELS = ("", "index", "unnamed:0", "indexlevel0")
@@ -40,9 +41,9 @@ def with_whole_dates(frame: pl.DataFrame) -> pl.DataFrame:
 
 def date_column(place: str, frame: pl.DataFrame, options: ReadOptions) -> str | None:
     """The column of dates, if there is one."""
-    if options.date_column is not None:
-        check_present(place, options.date_column, frame.columns)
-        return options.date_column
+    if (named := options.get("date_column")) is not None:
+        check_present(place, named, frame.columns)
+        return named
     announced = [name for name in headed(frame.columns, DATE_NAMES) if not labels_rows(frame, name)]
     # A balance of 200001 is not January 2000, so numbers are dates only under a heading that allows it.
     others = (
@@ -56,7 +57,7 @@ def date_column(place: str, frame: pl.DataFrame, options: ReadOptions) -> str | 
     if announced or not frame.width:
         return announced[0] if announced else None
     first = frame.columns[0]
-    return first if options.date_format or (first == "" and is_text(frame[first])) else None
+    return first if options.get("date_format") or (first == "" and is_text(frame[first])) else None
 
 
 def labels_rows(frame: pl.DataFrame, name: str) -> bool:
@@ -77,10 +78,10 @@ def labels_rows(frame: pl.DataFrame, name: str) -> bool:
 
 def name_columns(place: str, frame: pl.DataFrame, dates: Dates | None, options: ReadOptions) -> Sequence[str]:
     """The columns that name the strategies, if the table is long."""
-    for name in options.strategy_column:
+    for name in listed_in(options, "strategy_column"):
         check_present(place, name, frame.columns)
-    if options.strategy_column or frame.width < 2:
-        return options.strategy_column
+    if listed_in(options, "strategy_column") or frame.width < 2:
+        return listed_in(options, "strategy_column")
     announced = headed(frame.columns, STRATEGY_NAMES)
     if text := [name for name in announced if is_text(frame[name])]:
         return text[:1]

@@ -7,20 +7,22 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import common_period, merge, on_calendar
 from nullsift.inputs.layout import Arranged
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.outside import read_turnover
 from nullsift.messages import listed, quoted
+from nullsift.options import ReadOptions
 from nullsift.panel import Floats, Panel
 
 
 def find_turnover(parts: Sequence[Arranged], returns: Panel, options: ReadOptions) -> Floats | None:
     """Turnover in the shape of the returns, from columns beside them or from the source that --turnover names."""
     held = [(part.turnover, part.place) for part in parts if part.turnover is not None]
-    if options.turnover is not None and not any(part.turnover_column == str(options.turnover) for part in parts):
-        place, found = "--turnover", read_turnover(options.turnover, options, returns.calendar.period)
+    if options.get("turnover") is not None and not any(
+        part.turnover_column == str(options.get("turnover")) for part in parts
+    ):
+        place, found = "--turnover", read_turnover(options.get("turnover"), options, returns.calendar.period)
     elif held:
         place, found = held[0][1], merge([panel for panel, _ in held], [place for _, place in held], None)
-    elif options.cost_bps is not None:
+    elif options.get("cost_bps") is not None:
         raise InputError("--cost-bps needs turnover, and there is none. Name its column or its file with --turnover.")
     else:
         return None
@@ -34,7 +36,7 @@ def find_turnover(parts: Sequence[Arranged], returns: Panel, options: ReadOption
     turnover = np.full(returns.values.shape, np.nan, order="F")
     turnover[:, known] = on_calendar(found, returns.calendar)[:, [position[returns.names[at]] for at in known]]
     faults = {"is negative or infinite. Give the share of capital traded.": (turnover < 0) | np.isinf(turnover)}
-    if options.cost_bps:
+    if options.get("cost_bps"):
         # Left as they are, such periods would trade for free.
         missing = np.isnan(turnover) & ~np.isnan(returns.values)
         faults["is missing, so --cost-bps can't be applied. Write 0 if nothing was traded."] = missing

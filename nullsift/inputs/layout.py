@@ -14,11 +14,12 @@ from nullsift.inputs.cells import is_words
 from nullsift.inputs.columns import date_column, headed, labels_rows, name_columns, value_column, with_whole_dates
 from nullsift.inputs.dates import parse_dates
 from nullsift.inputs.formats.backtesters import recognise
-from nullsift.inputs.options import Kind, ReadOptions
+from nullsift.inputs.options import kind_of, listed_in
 from nullsift.inputs.shapes import Shaping, settings_by_name
 from nullsift.inputs.spacing import check_series
 from nullsift.inputs.table import VALUE_NAMES, Parameters, Table, check_present, pick, plain, without
 from nullsift.messages import quoted
+from nullsift.options import Kind, ReadOptions
 from nullsift.panel import Panel, Period
 
 # Headings that say what the values are, but not whose.
@@ -81,12 +82,12 @@ def arrange(
     `wanted` names series to keep whatever the options say, even beside the values of a long table. `period`
     is the one to expect, and `file_name` names a lone strategy that has no name of its own.
     """
-    table = recognise(table, options, {*wanted, str(options.turnover)})
+    table = recognise(table, options, {*wanted, str(options.get("turnover"))})
     place, frame = table.place, table.frame
-    ignored = set(options.ignore).difference(wanted)
+    ignored = set(listed_in(options, "ignore")).difference(wanted)
     left_out = [name for name in frame.columns if name in ignored]
     frame = without(frame, left_out)
-    if options.date_column is None:
+    if options.get("date_column") is None:
         frame = with_whole_dates(frame)
     date = date_column(place, frame, options)
     frame = without(frame, [name for name in frame.columns if name != date and labels_rows(frame, name)])
@@ -96,18 +97,18 @@ def arrange(
         raise InputError(f"{place}: there are no returns. Give a row for each period and a column for each series.")
     dates = None
     if date is not None:
-        dates = parse_dates(frame[date], f"{place}, column {quoted(date)}", options.date_format, period)
+        dates = parse_dates(frame[date], f"{place}, column {quoted(date)}", options.get("date_format"), period)
         frame = without(frame, [date])
     if "" in frame.columns:
         raise InputError(f"{place}: a column has no heading, and holds no dates. Name it or remove it.")
-    if options.value_column is not None:
-        check_present(place, options.value_column, frame.columns)
+    if (named := options.get("value_column")) is not None:
+        check_present(place, named, frame.columns)
     shaping = Shaping(place, dates, options, period)
     if naming := name_columns(place, frame, dates, options):
-        found = _long(frame, naming, shaping, wanted, table.kind or options.kind)
+        found = _long(frame, naming, shaping, wanted, table.kind or kind_of(options))
     else:
         found = _wide(frame, shaping, wanted, table.parameters, file_name)
-    marked = (table.kind or options.kind) in ("returns", "log-returns") and _clear_marks(found.panel, table.title)
+    marked = (table.kind or kind_of(options)) in ("returns", "log-returns") and _clear_marks(found.panel, table.title)
     check_series(place, found.panel)
     return replace(
         found,
@@ -119,16 +120,16 @@ def arrange(
 
 
 def _turnover_column(frame: pl.DataFrame, options: ReadOptions) -> str | None:
-    if isinstance(options.turnover, str) and options.turnover in frame.columns:
-        return options.turnover
-    return next(iter(name for name in headed(frame.columns, ["turnover"]) if name != options.value_column), None)
+    if isinstance(named := options.get("turnover"), str) and named in frame.columns:
+        return named
+    return next(iter(name for name in headed(frame.columns, ["turnover"]) if name != options.get("value_column")), None)
 
 
 def _wide(
     frame: pl.DataFrame, shaping: Shaping, wanted: Collection[str], parameters: Parameters, file_name: str | None
 ) -> Arranged:
     options, columns = shaping.options, frame.columns
-    present = set(columns)
+    named, patterns, present = options.get("value_column"), listed_in(options, "columns"), set(columns)
     traded = {name.removesuffix("_turnover"): name for name in columns if name.endswith("_turnover")}
     traded = {series: name for series, name in traded.items() if series in present}
     lone = _turnover_column(frame, options)
@@ -136,21 +137,19 @@ def _wide(
     words = [
         name
         for name, dtype in zip(columns, frame.dtypes, strict=True)
-        if dtype != pl.Float64
-        and name not in (*options.columns, *wanted, options.value_column)
-        and is_words(frame[name])
+        if dtype != pl.Float64 and name not in (*patterns, *wanted, named) and is_words(frame[name])
     ]
     aside.update(words)
-    series = [options.value_column] if options.value_column else [name for name in columns if name not in aside]
+    series = [named] if named else [name for name in columns if name not in aside]
     if lone is not None and len(series) == 1:
         traded[series[0]] = lone
-    elif lone is not None and lone != options.turnover:
+    elif lone is not None and lone != options.get("turnover"):
         # Among many strategies, "turnover" is the name of one.
         series = [name for name in columns if name not in aside or name == lone]
     renamed = {}
-    if file_name and len(series) == 1 and file_name not in present and series[0] not in options.columns:
-        renamed = {series[0]: file_name} if options.value_column or plain(series[0]) in _GENERIC else {}
-    taken = matching((renamed.get(name, name) for name in series), options.columns)
+    if file_name and len(series) == 1 and file_name not in present and series[0] not in patterns:
+        renamed = {series[0]: file_name} if named or plain(series[0]) in _GENERIC else {}
+    taken = matching((renamed.get(name, name) for name in series), patterns)
     chosen = {name for name in series if renamed.get(name, name) in taken}.union(wanted)
     panel, signed = shaping.wide(pick(frame, [name for name in columns if name in chosen]))
     turnover = None
@@ -161,9 +160,7 @@ def _wide(
         shaping.place,
         "wide",
         replace(panel, names=[renamed.get(name, name) for name in panel.names]),
-        left_out=[name for name in columns if name not in aside and name not in chosen]
-        if options.value_column
-        else words,
+        left_out=[name for name in columns if name not in aside and name not in chosen] if named else words,
         signed={renamed.get(name, name) for name in signed},
         turnover=turnover,
         turnover_column=lone,
@@ -176,21 +173,22 @@ def _long(
     frame: pl.DataFrame, naming: Sequence[str], shaping: Shaping, wanted: Collection[str], kind: Kind
 ) -> Arranged:
     place, options = shaping.place, shaping.options
+    named, patterns = options.get("value_column"), listed_in(options, "columns")
     for name in naming:
         if frame[name].dtype.is_nested() or frame[name].dtype in (pl.Object, pl.Binary):
             raise InputError(f"{place}, column {quoted(name)}: these are not names. Give text or numbers.")
     traded = _turnover_column(without(frame, naming), options)
-    beside = [name for name in frame.columns if name in wanted and name not in (*naming, traded, options.value_column)]
+    beside = [name for name in frame.columns if name in wanted and name not in (*naming, traded, named)]
     rest = without(frame, [*naming, *beside, *([traded] if traded else [])])
-    value = options.value_column or (value_column(place, rest, kind) if rest.width or not beside else beside.pop())
+    value = named or (value_column(place, rest, kind) if rest.width or not beside else beside.pop())
     labels = frame[naming[0]].alias("name")
     for name in naming[1:]:
         labels = labels.cast(pl.String) + "_" + frame[name].alias("").cast(pl.String).str.strip_suffix(".0")
     panel, signed = shaping.long(naming[0], labels, pick(frame, [value, *beside]))
     others = [name for name in rest.columns if name != value]
     parameters, used = settings_by_name(labels, pick(frame, [*(naming if len(naming) > 1 else ()), *others]))
-    ignored = set(options.ignore).difference(wanted)
-    kept = (matching(panel.names, options.columns) - ignored).union(wanted)
+    ignored = set(listed_in(options, "ignore")).difference(wanted)
+    kept = (matching(panel.names, patterns) - ignored).union(wanted)
     return Arranged(
         place,
         "long",

@@ -9,11 +9,11 @@ from nullsift.inputs.benchmark import Term, find_term
 from nullsift.inputs.calendars import merge, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.sources import load
 from nullsift.inputs.table import check_present
 from nullsift.inputs.values import Meaning, to_returns
 from nullsift.messages import listed, quoted
+from nullsift.options import ReadOptions
 from nullsift.panel import Panel, Period
 
 
@@ -39,8 +39,8 @@ def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[
     if isinstance(term.source, Panel):
         return f"the study's {term.role}", term.source
     if term.role == "cash":
-        units = options.cash_units or options.benchmark_units
-        options = replace(options, benchmark_kind=options.cash_kind, benchmark_units=units)
+        units = options.get("cash_units") or options.get("benchmark_units")
+        options = options | {"benchmark_kind": options.get("cash_kind"), "benchmark_units": units}
     role = f"the {term.role}"
     found = _arrange(term.source, role, options, period, [] if term.column is None else [term.column])
     if len(found.panel.names) != 1:
@@ -48,7 +48,7 @@ def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[
             f"--{term.role} {quoted(f'{found.place}:COLUMN')}" if as_path(term.source) else "only its dates and values"
         )
         raise InputError(f"{found.place} holds several series: {listed(found.panel.names)}. Choose one: give {way}.")
-    meaning = Meaning(options.benchmark_kind or "returns", options.benchmark_units, f"--{term.role}-")
+    meaning = Meaning(options.get("benchmark_kind") or "returns", options.get("benchmark_units"), f"--{term.role}-")
     place = f"{found.place}: {role}" if as_path(term.source) else found.place
     return place, returns_of(found, list(found.panel.names), meaning)
 
@@ -65,43 +65,45 @@ def read_factors(factors: object, options: ReadOptions, period: Period | None) -
     names = named or [name for name in found.panel.names if name.upper() != "RF"]
     if not names:
         raise InputError(f"{found.place}: RF is the risk-free rate, and there is no other column. Give factor returns.")
-    panel = returns_of(found, names, Meaning("returns", options.benchmark_units, "--benchmark-"))
+    panel = returns_of(found, names, Meaning("returns", options.get("benchmark_units"), "--benchmark-"))
     return found.place, Panel(panel.calendar, names, panel.values[:, [panel.names.index(name) for name in names]])
 
 
 def read_turnover(source: object, options: ReadOptions, period: Period | None) -> Panel:
     """Turnover from files that are laid out and named like those of the returns."""
     sources, _ = expand(source, ())
-    layout = ReadOptions(
-        date_format=options.date_format, decimal_mark=options.decimal_mark, periods_per_year=options.periods_per_year
-    )
+    layout = _spelling(options) | {"periods_per_year": options.get("periods_per_year")}
     parts = []
     for each, name in zip(sources, file_names(sources), strict=True):
         table = load(each, layout, "turnover")
         values = next((column for column in table.frame.columns if column.lower() == "turnover"), None)
-        parts.append(arrange(table, replace(layout, value_column=values), period=period, file_name=name))
-    return merge([part.panel for part in parts], [part.place for part in parts], options.periods_per_year)
+        parts.append(arrange(table, layout | {"value_column": values}, period=period, file_name=name))
+    return merge([part.panel for part in parts], [part.place for part in parts], options.get("periods_per_year"))
+
+
+def _spelling(options: ReadOptions) -> ReadOptions:
+    return {"date_format": options.get("date_format"), "decimal_mark": options.get("decimal_mark")}
 
 
 def _arrange(source: object, role: str, options: ReadOptions, period: Period | None, names: list[str]) -> Arranged:
     """All of a source's series, or those `names`."""
     own = ReadOptions(
-        kind=options.benchmark_kind or "returns",
+        kind=options.get("benchmark_kind") or "returns",
         columns=names,
-        periods_per_year=options.periods_per_year,
+        periods_per_year=options.get("periods_per_year"),
     )
     table = load(source, own, role)
     try:
         found = arrange(table, own, names, period)
     except InputError:
         # The files need not be written alike, so these two options apply here only if they are needed.
-        if options.date_format is None and options.decimal_mark is None:
+        if options.get("date_format") is None and options.get("decimal_mark") is None:
             raise
-        own = replace(own, date_format=options.date_format, decimal_mark=options.decimal_mark)
+        own = own | _spelling(options)
         found = arrange(table, own, names, period)
     if len(names) == 1 and not found.panel.names and names[0] in table.frame.columns:
         # FILE:COLUMN named the values of a long table.
-        return arrange(table, replace(own, columns=(), value_column=names[0]), period=period)
+        return arrange(table, own | {"columns": (), "value_column": names[0]}, period=period)
     for name in names:
         check_present(found.place, name, [*found.panel.names, *found.passed_over])
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nullsift.errors import InputError
 from nullsift.inputs import limits
@@ -10,37 +11,19 @@ from nullsift.inputs.benchmark import WAYS, Term, cash_term, parse_terms, possib
 from nullsift.inputs.calendars import common_period, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange, matching
-from nullsift.inputs.options import ReadOptions
+from nullsift.inputs.options import listed_in, reading_options
 from nullsift.inputs.sources import load_parts
 from nullsift.inputs.sweeps import ReadSpec, assemble, places, strategy_names
 from nullsift.messages import listed, offer, quoted
-from nullsift.panel import Calendar, Panel, Period, Sweep
+from nullsift.options import ReadOptions
+from nullsift.panel import Calendar, Frequency, Panel, Sweep
 
 MINIMUM_PERIODS = 24
 
 
-def read(
-    source: object,
-    benchmark: object,
-    options: ReadOptions,
-    *,
-    minimum: int = MINIMUM_PERIODS,
-    factors: object = None,
-    cash: object = None,
-    period: Period | None = None,
-    periods_per_year: float | None = None,
-) -> Sweep:
-    """Strategies and their benchmark as simple decimal returns on one calendar.
-
-    `source` is a file, a folder, a pattern, a list of those, a frame, a series, an array or a `Panel`.
-    `benchmark` is "zero", a column's name, "FILE", "FILE:COLUMN", a blend of those, data in memory or a `Panel`.
-    `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
-    a benchmark. `period` and `periods_per_year` are those of the study that the input joins, so that they are not
-    guessed from a few rows. Bad input, and a history of fewer than `minimum` periods, raises `InputError`.
-    """
-    (sweep,) = _Reader(source, ReadSpec(benchmark, factors, options, minimum, period, cash), periods_per_year).sweeps(
-        None
-    )
+def read(source: object, benchmark: object, options: ReadOptions, **more: Any) -> Sweep:
+    """All that `read_batches` gives, as one sweep."""
+    (sweep,) = read_batches(source, benchmark, options, whole=True, **more)
     return sweep
 
 
@@ -49,30 +32,39 @@ def read_batches(
     benchmark: object,
     options: ReadOptions,
     *,
-    minimum: int = MINIMUM_PERIODS,
     factors: object = None,
     cash: object = None,
-    period: Period | None = None,
-    periods_per_year: float | None = None,
+    minimum: int = MINIMUM_PERIODS,
+    joins: Frequency | None = None,
+    whole: bool = False,
 ) -> Iterator[Sweep]:
-    """What `read` gives, in batches of strategies that fit in memory. No name is in two batches.
+    """Strategies and their benchmark as simple decimal returns, in batches that fit in memory.
 
-    Batches have one frequency, but each has its own dates. `InputError` may come after some were yielded.
+    `source` is a file, a folder, a pattern, a list of those, a frame, a series, an array or a `Panel`.
+    `benchmark` is "zero", a column's name, "FILE", "FILE:COLUMN", a blend of those, data in memory or a `Panel`.
+    `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
+    a benchmark. Input that `joins` a study takes its frequency, and may be as short as one period.
+
+    No name is in two batches. They have one frequency, but each has its own dates. Bad input, and a history of fewer
+    than `minimum` periods, raises `InputError`, perhaps after some batches were yielded.
     """
-    spec = ReadSpec(benchmark, factors, options, minimum, period, cash)
-    return _Reader(source, spec, periods_per_year).sweeps(limits.BATCH_CELLS)
+    options, period = reading_options(options), None
+    if joins:
+        (period, rate), minimum = joins, 1
+        options.setdefault("periods_per_year", rate)
+    reader = _Reader(source, ReadSpec(benchmark, factors, options, minimum, period, cash))
+    return reader.sweeps(None if whole else limits.BATCH_CELLS)
 
 
 class _Reader:
     """Reads sources one after another, and remembers only what must hold across batches."""
 
-    def __init__(self, source: object, spec: ReadSpec, periods_per_year: float | None) -> None:
+    def __init__(self, source: object, spec: ReadSpec) -> None:
         if spec.benchmark is None:
             raise InputError(f"No benchmark was chosen, and the verdict depends on it. {WAYS}")
-        self.options = replace(spec.options, periods_per_year=spec.options.periods_per_year or periods_per_year)
-        self.spec = replace(spec, options=self.options)
+        self.spec, self.options = spec, spec.options
         self.sources, self.skipped = expand(
-            source, whole_files(spec.benchmark, spec.factors, spec.cash, self.options.turnover)
+            source, whole_files(spec.benchmark, spec.factors, spec.cash, self.options.get("turnover"))
         )
         self.wanted = possible_columns(spec.benchmark) | possible_columns(spec.cash)
         self.terms: list[Term] | None = None
@@ -110,7 +102,7 @@ class _Reader:
             for table in load_parts(source, self.options, "returns", most_cells, self.wanted):
                 part = arrange(table, self.options, self.wanted, self.spec.period, name)
                 del table
-                if part.panel.calendar.period == "undated" and self.options.periods_per_year is None and name:
+                if part.panel.calendar.period == "undated" and self.options.get("periods_per_year") is None and name:
                     raise InputError(
                         f'{part.place}: no column holds dates. Add one headed "date", name it with --date-column, '
                         "or give --periods-per-year, such as 252 for trading days or 12 for months."
@@ -161,12 +153,12 @@ class _Reader:
 
     def _check_names(self, place: str) -> None:
         """A mistyped --ignore would leave its column among the strategies, and a mistyped --columns would lose some."""
-        for name in self.options.ignore:
+        for name in listed_in(self.options, "ignore"):
             if name not in self.names:
                 raise InputError(
                     f"{place}: there is no column {quoted(name)} to --ignore. {offer(name, list(self.names))}"
                 )
-        for pattern in self.options.columns:
+        for pattern in listed_in(self.options, "columns"):
             if pattern not in self.names and not matching(self.names, [pattern]):
                 raise InputError(
                     f"{place}: --columns {quoted(pattern)} matches nothing. {offer(pattern, list(self.names))}"

@@ -11,10 +11,10 @@ from nullsift.errors import InputError
 from nullsift.inputs.calendars import dated, period_of, undated
 from nullsift.inputs.cells import numbers
 from nullsift.inputs.limits import check_size
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.spacing import check_dates
 from nullsift.inputs.table import Parameters, setting
 from nullsift.messages import quoted
+from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Dates, Floats, Panel, Period
 
 
@@ -32,16 +32,16 @@ class Shaping:
         place, options = self.place, self.options
         check_size(place, frame.height, frame.width)
         if self.dates is None:
-            calendar = undated(max(frame.height, 1), options.periods_per_year)
+            calendar = undated(max(frame.height, 1), options.get("periods_per_year"))
             rows = np.arange(len(calendar))
         else:
             check_dates(place, self.dates)
-            calendar, rows = dated(self.dates, period_of(self.dates, self.expected), options.periods_per_year)
+            calendar, rows = dated(self.dates, period_of(self.dates, self.expected), options.get("periods_per_year"))
         if len(calendar) < len(rows):
             raise _duplicate(place, calendar, int(np.argmax(np.bincount(rows) > 1)))
         if not frame.width:
             return Panel(calendar, [], np.empty((len(calendar), 0))), set()
-        values, signed = numbers(frame, place, lambda row: calendar.label(rows[row]), options.decimal_mark)
+        values, signed = numbers(frame, place, lambda row: calendar.label(rows[row]), options.get("decimal_mark"))
         if (np.diff(rows) < 0).any():
             values = np.take(values.T, np.argsort(rows), axis=1).T
         names = frame.columns
@@ -63,7 +63,7 @@ class Shaping:
         stamps = pl.Series(dates.view(np.int64))
         seen = stamps.unique()
         period = period_of(model, self.expected)
-        calendar, rows = dated(seen.to_numpy().view("datetime64[us]"), period, options.periods_per_year)
+        calendar, rows = dated(seen.to_numpy().view("datetime64[us]"), period, options.get("periods_per_year"))
         check_size(place, len(calendar), len(names))
         rows = stamps.replace_strict(seen, rows).to_numpy()
         cells = columns * len(calendar) + rows
@@ -74,7 +74,7 @@ class Shaping:
             raise _duplicate(f"{place}, strategy {quoted(names[column])}", calendar, row)
         _check_spellings(place, names, filled.reshape(len(names), -1))
         given, signed = numbers(
-            frame, place, lambda row: f"{quoted(labels[row])}, {calendar.label(rows[row])}", options.decimal_mark
+            frame, place, lambda row: f"{quoted(labels[row])}, {calendar.label(rows[row])}", options.get("decimal_mark")
         )
         beside = frame.columns[1:]
         if clash := set(beside).intersection(names):

@@ -17,9 +17,9 @@ from nullsift.inputs.formats.delimited import read_delimited
 from nullsift.inputs.formats.frames import from_memory
 from nullsift.inputs.formats.spreadsheet import read_workbook
 from nullsift.inputs.limits import check_memory
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed
+from nullsift.options import ReadOptions
 
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])')
 _CHUNK = 1 << 26
@@ -72,9 +72,9 @@ def _format(path: Path, magic: bytes) -> str:
 
 
 def _check_options(place: str, options: ReadOptions, form: str) -> None:
-    if form != "database" and (options.table is not None or options.query is not None):
+    if form != "database" and (options.get("table") is not None or options.get("query") is not None):
         raise InputError(f"{place} is not a DuckDB file, so --table and --query don't apply. Leave them out.")
-    if form != "workbook" and options.sheet is not None:
+    if form != "workbook" and options.get("sheet") is not None:
         raise InputError(f"{place} is not a workbook, so --sheet doesn't apply. Leave it out.")
 
 
@@ -88,7 +88,7 @@ def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> 
         return read_database(path, options)
     check_memory(place, path.stat().st_size)
     if form == "workbook":
-        return read_workbook(place, file.read(), options.sheet)
+        return read_workbook(place, file.read(), options.get("sheet"))
     if form in ("arrow", "stream"):
         return read_arrow(place, file.read(), is_stream=form == "stream")
     if form == "zip":
@@ -97,7 +97,7 @@ def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> 
         data = _inflate(place, gzip.GzipFile(fileobj=file))
     else:
         data = path.read_bytes() if path.is_file() else _inflate(place, file)
-    return read_json(place, data) if _JSON.match(data) else read_delimited(place, data, options.decimal_mark)
+    return read_json(place, data) if _JSON.match(data) else read_delimited(place, data, options.get("decimal_mark"))
 
 
 def _inflate(place: str, stream: IO[bytes] | BufferedIOBase) -> bytes:

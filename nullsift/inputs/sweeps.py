@@ -13,13 +13,14 @@ from nullsift.inputs.calendars import dated, merge, span
 from nullsift.inputs.compounding import SEVEN_DAY_RATE, compound, join, without_weekends
 from nullsift.inputs.costs import find_turnover, net_of_costs
 from nullsift.inputs.layout import Arranged, matching
-from nullsift.inputs.options import ReadOptions
+from nullsift.inputs.options import kind_of, listed_in, said_of
 from nullsift.inputs.outside import meaning_of, read_factors, read_term, returns_of
 from nullsift.inputs.spacing import check_series
 from nullsift.inputs.units import check_interest, check_units
 from nullsift.inputs.values import Meaning
 from nullsift.messages import listed, quoted
-from nullsift.panel import Calendar, Floats, Panel, Period, Sweep
+from nullsift.options import ReadOptions
+from nullsift.panel import Calendar, Floats, Notes, Panel, Period, Sweep
 
 # Beyond this share, the verdict would be on another history than the one the user gave.
 MOST_UNCOVERED = 0.25
@@ -45,14 +46,14 @@ def places(parts: Sequence[Arranged]) -> str:
 
 def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], options: ReadOptions) -> set[str]:
     """The tables' series, less those of the benchmark and those that the options leave out."""
-    names = matching((name for part in parts for name in part.panel.names), options.columns)
-    return names - {term.column for term in terms if term.source is None} - set(options.ignore)
+    names = matching((name for part in parts for name in part.panel.names), listed_in(options, "columns"))
+    return names - {term.column for term in terms if term.source is None} - set(listed_in(options, "ignore"))
 
 
 def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], spec: ReadSpec) -> Sweep:
     """The strategies in `parts`. `terms` are the benchmark's, then any of cash, and `holders` have their columns."""
     options, place = spec.options, places(parts)
-    meaning = Meaning(options.kind, options.units, capital=options.capital)
+    meaning = Meaning(kind_of(options), options.get("units"), capital=options.get("capital"))
     returns = _series(parts, strategy_names(parts, terms, options), meaning, options)
     if spec.period not in (None, returns.calendar.period):
         raise InputError(
@@ -66,7 +67,7 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     returns = Panel(replace(whole, dates=whole.dates[inside]), returns.names, np.asfortranarray(returns.values[inside]))
     _check_length(place, int(_observed(returns).sum()), spec.minimum, "with returns", "Give a longer history.")
     turnover = find_turnover(parts, returns, options)
-    returns = net_of_costs(returns, turnover, options.cost_bps)
+    returns = net_of_costs(returns, turnover, options.get("cost_bps"))
 
     outside = [_term(term, holders, spec) for term in terms]
     if spec.factors is not None:
@@ -82,10 +83,10 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         for _, panel in outside
         if panel.calendar.period != whole.period
     ][:1]
-    targets = without_weekends(returns.calendar, returns.values, others, options.periods_per_year)
+    targets = without_weekends(returns.calendar, returns.values, others, options.get("periods_per_year"))
     if targets is not None and (targets != np.arange(len(targets))).any():
         rows, groups = np.unique(targets, return_inverse=True)
-        rate = options.periods_per_year
+        rate = options.get("periods_per_year")
         calendar, _ = dated(returns.calendar.dates[rows], "daily", rate if rate and rate < SEVEN_DAY_RATE else None)
         returns = Panel(calendar, returns.names, compound(returns.values, groups, len(rows)))
         others = compound(others, groups, len(rows))
@@ -110,7 +111,8 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         )
     names = set(returns.names)
     parameters = {name: values for part in parts for name, values in part.parameters.items() if name in names}
-    notes = [_summary(parts, returns, meaning, options), said, *_left_out(parts, len(whole) - len(whole.dates[inside]))]
+    left_out = _left_out(parts, len(whole) - len(whole.dates[inside]))
+    notes = Notes(_summary(parts, returns, meaning, options), said, left_out)
     return Sweep(returns, benchmark, notes, parameters, factors, turnover, cash)
 
 
@@ -118,27 +120,29 @@ def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, option
     """The named series as returns, from whichever files hold them."""
     chosen = [(part, held) for part in parts if (held := [name for name in part.panel.names if name in names])]
     panels = [returns_of(part, held, meaning) for part, held in chosen]
-    return merge(panels, [part.place for part, _ in chosen], options.periods_per_year)
+    return merge(panels, [part.place for part, _ in chosen], options.get("periods_per_year"))
 
 
 def _term(term: Term, holders: Sequence[Arranged], spec: ReadSpec) -> tuple[str, Panel]:
     options = spec.options
     if term.source is not None:
         return read_term(term, options, spec.period)
-    kind, units = (getattr(options, f"{term.role}_{name}") or getattr(options, name) for name in ("kind", "units"))
-    meaning = Meaning(kind, units, f"--{term.role}-", options.capital)
+    kind, units = said_of(term.role, options)
+    meaning = Meaning(
+        kind or kind_of(options), units or options.get("units"), f"--{term.role}-", options.get("capital")
+    )
     return f"The {term.role} {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options)
 
 
 def _window(place: str, calendar: Calendar, options: ReadOptions) -> slice:
     """The rows from --first-date to --last-date."""
-    if options.first_date is None and options.last_date is None:
+    if options.get("first_date") is None and options.get("last_date") is None:
         return slice(None)
     if calendar.period == "undated":
         raise InputError(f"{place}: there are no dates for --first-date or --last-date to apply to. Leave them out.")
     days = calendar.dates.astype("datetime64[D]")
-    first = days.searchsorted(np.datetime64(options.first_date or days[0]))
-    return slice(first, days.searchsorted(np.datetime64(options.last_date or days[-1]), side="right"))
+    first = days.searchsorted(np.datetime64(options.get("first_date") or days[0]))
+    return slice(first, days.searchsorted(np.datetime64(options.get("last_date") or days[-1]), side="right"))
 
 
 def _observed(returns: Panel) -> NDArray[np.bool_]:
@@ -178,21 +182,21 @@ def _summary(parts: Sequence[Arranged], returns: Panel, meaning: Meaning, option
             "percentages, by their signs" if part.signed else str(meaning_of(part, meaning)) for part in parts
         )
     )
-    if options.cost_bps:
-        values += f", less {options.cost_bps:g} basis points of turnover"
+    if options.get("cost_bps"):
+        values += f", less {options.get('cost_bps'):g} basis points of turnover"
     length = counted(len(calendar), f"{calendar.period} period", f"{calendar.period} periods")
     rate = f"{calendar.periods_per_year:,g} a year"
     if calendar.period != "undated":
         periods = f"{span(calendar)}, {rate}"
     else:
-        periods = rate if options.periods_per_year else f"assumed to be {rate} (set periods_per_year otherwise)"
+        periods = rate if options.get("periods_per_year") else f"assumed to be {rate} (set periods_per_year otherwise)"
     return (
         f"Read {counted(count, 'strategy', 'strategies')} from {places(parts)} ({layout}), as "
         f"{values}: {length}, {periods}."
     )
 
 
-def _left_out(parts: Sequence[Arranged], periods: int) -> list[str]:
+def _left_out(parts: Sequence[Arranged], periods: int) -> str:
     items = list(dict.fromkeys(remark for part in parts for remark in part.remarks))[:6]
     if columns := list(dict.fromkeys(name for part in parts for name in part.left_out)):
         items.insert(0, listed(columns))
@@ -200,4 +204,4 @@ def _left_out(parts: Sequence[Arranged], periods: int) -> list[str]:
         items.append(f"{len(others):,} series that --columns does not match")
     if periods:
         items.append(f"{counted(periods, 'period', 'periods')} outside the dates asked for")
-    return [f"Left out: {'; '.join(items)}."] if items else []
+    return f"Left out: {'; '.join(items)}." if items else ""

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import Kind
 from nullsift.messages import offer, quoted
+from nullsift.options import Kind
 
 Parameters = Mapping[str, Mapping[str, str | float]]
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.inputs.benchmark import Term, benchmark_label
-from nullsift.inputs.options import ReadOptions
+from nullsift.inputs.options import kind_of
 from nullsift.inputs.values import Meaning
 from nullsift.messages import quoted
+from nullsift.options import ReadOptions
 from nullsift.panel import Floats, Panel
 
 # Bitcoin moves about 15 times as much as government bonds do.
@@ -26,8 +27,8 @@ _SAMPLE = 200
 def check_units(returns: Panel, meaning: Meaning, benchmark: Floats, term: Term, options: ReadOptions) -> None:
     """Refuse percentages against decimals, unless the units of both are known. `benchmark` is the term's returns."""
     label, rate = quoted(term.column or benchmark_label(term.source)), returns.calendar.periods_per_year
-    kind = options.benchmark_kind or (options.kind if term.source is None else "returns")
-    theirs_known = bool(options.benchmark_units) or kind in ("equity", "pnl") or isinstance(term.source, Panel)
+    kind = options.get("benchmark_kind") or (kind_of(options) if term.source is None else "returns")
+    theirs_known = bool(options.get("benchmark_units")) or kind in ("equity", "pnl") or isinstance(term.source, Panel)
     ours_known = bool(meaning.units) or meaning.kind in ("equity", "pnl")
     in_percent = meaning.units == "percent"
     if not theirs_known:
@@ -50,10 +51,10 @@ def check_units(returns: Panel, meaning: Meaning, benchmark: Floats, term: Term,
 def check_interest(cash: Floats, term: Term, rate: float, options: ReadOptions) -> None:
     """Refuse a series that can't be each period's interest."""
     label, seen = quoted(term.column or benchmark_label(term.source)), cash[~np.isnan(cash)]
-    if options.cash_units or not len(seen):
+    if options.get("cash_units") or not len(seen):
         return
     yearly = float(np.quantile(seen, 0.9)) * rate
-    inherited = term.source is not None and options.benchmark_units == "percent"
+    inherited = term.source is not None and options.get("benchmark_units") == "percent"
     if yearly > _HIGH_INTEREST or (inherited and len(seen) >= _ENOUGH and 0 < yearly < _LOW_INTEREST):
         raise InputError(
             f"--cash {label} would earn {yearly:.2%} a year. If it is a yearly rate, give each period's return, or "

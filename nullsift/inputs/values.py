@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import LONGEST_CLOSURE_DAYS
-from nullsift.inputs.options import Kind, Units
 from nullsift.messages import quoted
+from nullsift.options import Kind, Units
 from nullsift.panel import Calendar, Floats, Panel
 
 # A short position can lose more than its capital, but not many times over, and not often.

@@ -1,29 +1,27 @@
 """From what a user gives to a stored sweep. Everything is read before the store is locked."""
 
 import pickle
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from itertools import chain, product
-from os import PathLike
+from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 
-from nullsift.api.options import split_options
 from nullsift.errors import InputError
-from nullsift.inputs.benchmark import WAYS, benchmark_label, cash_label, cash_source, factors_label, unread_columns
 from nullsift.inputs.compounding import spanned
-from nullsift.inputs.options import ReadOptions
-from nullsift.inputs.reading import read
+from nullsift.inputs.reading import read_batches
 from nullsift.inputs.spacing import check_joins
 from nullsift.ledger import plans
+from nullsift.ledger.given import Given, Reader, Sources, beside, find_sources, remembered
 from nullsift.ledger.matching import Failure
 from nullsift.ledger.plans import PlanChange
 from nullsift.ledger.sweeps import Added, IncomingSweep, add_sweep
-from nullsift.panel import Calendar, Panel, Sweep, date_label
-from nullsift.plan import ROLES, Plan, Role, read_plan
+from nullsift.messages import listed
+from nullsift.options import ReadOptions
+from nullsift.panel import Calendar, Notes, Panel, Sweep, date_label
+from nullsift.plan import ROLES, Plan, Role
 from nullsift.progress import log
 from nullsift.store import references, studies
 from nullsift.store.references import Reference
@@ -31,70 +29,59 @@ from nullsift.store.studies import StoredStudy
 from nullsift.store.workspace import Workspace
 from nullsift.validation.universe import checked_trials
 
-# Gives a sweep's batches, from the source of each role and the options to read them with.
-Reader = Callable[[Mapping[Role, Any], ReadOptions], Iterator[Sweep]]
-REMEMBERED = ("benchmark_kind", "benchmark_units", "cash_kind", "cash_units")
+AS_STORED = "Benchmark: as stored."
 
 
-@dataclass(frozen=True)
-class Asked:
-    """What a user named: the plan's settings, the benchmark, factors and cash as given, and how to read."""
+def add_returns(
+    workspace: Workspace,
+    name: str,
+    returns: Any,
+    given: Given,
+    trials: int | None,
+    parameters: Mapping[str, Any] | None,
+) -> Added:
+    """A sweep from files or from a table."""
+    study = studies.find(workspace, name)
+    settings = {str(trial): checked_parameters(each) for trial, each in (parameters or {}).items()}
 
-    change: PlanChange
-    sources: Mapping[Role, Any]
-    reading: ReadOptions
+    def reader(sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
+        used = not settings
+        for batch in read_batches(returns, options=reading, joins=study.frequency if study else None, **sources):
+            own = {trial: settings[trial] for trial in batch.returns.names if trial in settings}
+            used |= bool(own)
+            yield replace(batch, parameters={**batch.parameters, **own})
+        if not used:
+            raise InputError(f"`parameters` names none of the strategies: {listed(list(settings))}. Use their names.")
 
-    @classmethod
-    def of(
-        cls, benchmark: Any, plan: str | PathLike[str] | None, amend: str | None, options: dict[str, Any]
-    ) -> "Asked":
-        """Options outrank the plan's file."""
-        named = (read_plan(plan) if plan else {}) | options | ({} if benchmark is None else {"benchmark": benchmark})
-        benchmark, start = named.pop("benchmark", None), named.pop("holdout_from", None)
-        planned, reading = split_options(named)
-        settings: dict[str, Any] = dict(planned)
-        sources: dict[Role, Any] = {}
-        if start is not None:
-            settings["holdout_from"] = start
-        if benchmark is not None:
-            sources["benchmark"], settings["benchmark"] = benchmark, benchmark_label(benchmark)
-        if (factors := settings.pop("factors", None)) is not None:
-            sources["factors"], settings["factors"] = factors, factors_label(factors)
-        if (cash := settings.pop("cash", None)) is not None:
-            settings["cash"] = cash_label(cash)
-        if cash_source(cash) is not None:
-            sources["cash"] = cash
-        return cls(PlanChange(settings, amend), sources, reading)
-
-    def check(self, study: StoredStudy | None) -> None:
-        """Refuse a bad plan before any long read."""
-        if study is None and "benchmark" not in self.sources:
-            raise InputError(f"No benchmark was chosen, and the verdict depends on it. {WAYS}")
-        self.change.plan(study)
+    return add(workspace, name, reader, given, trials)
 
 
 def add(
     workspace: Workspace,
     name: str,
     reader: Reader,
-    asked: Asked,
-    *,
+    given: Given,
     trials: int | None = None,
     failures: Sequence[Failure] = (),
-    note: str | None = None,
-    reason: str | None = None,
 ) -> Added:
     study = studies.find(workspace, name)
-    asked.check(study)
-    change = amendment(workspace, study, asked, required=False) if study else asked.change
-    stored = _stored(workspace, study, asked.change.plan(study)) if study else {}
-    batches, roles, reading = _start(study, stored, reader, asked)
-    calendars, kept, notes = [], 0, list[str]()
+    plan = given.plan(study)
+    change = _amendment(workspace, study, given, required=False) if study else given.change
+    stored = _stored(workspace, study, plan) if study else {}
+    benchmark: Panel | str = "zero"
+    if (known := stored.get("benchmark")) and study and study.frequency and not plan.against_zero:
+        benchmark = Panel(Calendar(known.dates, *study.frequency), [plan.benchmark], known.rows.T)
+
+    def against_stored(sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
+        return reader({"benchmark": benchmark, **sources}, reading)
+
+    found = find_sources(against_stored, plan, given.sources, given.reading, stored)
+    calendars, kept, notes = [], 0, list[Notes]()
     series: dict[Role, Reference] = {}
     with ExitStack() as files:
         # Only the latest batch stays in memory. The file has no name, so a killed process leaves nothing.
         spool, latest = None, None
-        for batch in batches:
+        for batch in found.batches:
             _check_calendar(name, batch.returns.calendar, stored)
             if latest is not None:
                 workspace.root.mkdir(parents=True, exist_ok=True)
@@ -102,9 +89,9 @@ def add(
                 pickle.dump(latest, spool, protocol=5)
             latest, kept = batch, kept + len(batch.returns.names)
             calendars.append(batch.returns.calendar)
-            notes += [line for line in batch.notes if line not in notes]
-            for role in roles:
-                if part := Reference.of(batch, role, _remembered(reading)):
+            notes.append(batch.notes if "benchmark" in found.roles else replace(batch.notes, compared=AS_STORED))
+            for role in ROLES:
+                if role in found.roles and (part := Reference.of(batch, role, remembered(found.reading))):
                     series[role] = series[role].then(part) if role in series else part
         tried = checked_trials(trials, kept + len(failures))
 
@@ -116,11 +103,13 @@ def add(
                 yield latest
 
         added = add_sweep(
-            workspace, name, IncomingSweep(replay(), calendars, series, tried, failures, note, reason), change
+            workspace,
+            name,
+            IncomingSweep(replay(), calendars, series, tried, failures, given.note, given.reason),
+            change,
         )
-    if "benchmark" not in roles:
-        notes = [line for line in notes if not line.startswith("Benchmark")] + ["Benchmark: as stored."]
-    log.info("\n".join([*notes, str(added)]))
+    lines = dict.fromkeys(line for each in notes for line in vars(each).values() if line)
+    log.info("\n".join([*lines, str(added)]))
     return added
 
 
@@ -145,83 +134,46 @@ def _check_calendar(study: str, calendar: Calendar, stored: Mapping[Role, Refere
             )
 
 
-def _start(
-    study: StoredStudy | None, stored: Mapping[Role, Reference], reader: Reader, asked: Asked
-) -> tuple[Iterator[Sweep], list[Role], ReadOptions]:
-    """The batches, the roles that were read with them, and the options used.
-
-    A series that the user left out is looked for where the plan says, since it may have gained periods.
-    Where it is no longer there, the `stored` values serve.
-    """
-    reading, plan = asked.reading, asked.change.plan(study)
-    choices = {role: [asked.sources.get(role)] for role in ROLES}
-    for role in ROLES:
-        if study and role not in asked.sources and (label := plan.label(role)):
-            choices[role] = [label, None]
-    kept: Panel | str = "zero"
-    if (known := stored.get("benchmark")) and study and study.frequency and not plan.against_zero:
-        kept = Panel(Calendar(known.dates, *study.frequency), [plan.benchmark], known.rows.T)
-    for role, each in stored.items():
-        if benchmark_label(choices[role][0]) == plan.label(role):
-            reading = reading.or_else(each.options(role))
-
-    refusals = []
-    for sources in product(*choices.values()):
-        given = {role: source for role, source in zip(ROLES, sources, strict=True) if source is not None}
-        batches = reader({"benchmark": kept, **given}, reading)
-        try:
-            first = next(batches, None)
-        except InputError as error:
-            refusals.append(error)
-            continue
-        # A column of the benchmark or of cash that could not be read must not pass for a strategy.
-        if first and unread_columns(plan, given).intersection(first.returns.names):
-            raise refusals[0]
-        return chain([first] if first else [], batches), list(given), reading
-    raise refusals[-1]
+def amend(workspace: Workspace, name: str, given: Given) -> None:
+    """Without a reason, the settings must be those of the plan already."""
+    if (study := studies.find(workspace, name)) is None:
+        raise workspace.lacks(name)
+    given.plan(study)
+    if given.reading and not (given.change.reason and given.sources):
+        option = min(given.reading).replace("_", "-")
+        raise InputError(f"--{option} has no effect: only a series that comes with an amendment is read. Leave it out.")
+    if given.change.reason is None:
+        given.change.check_unchanged(study)
+        return
+    changed = plans.amend(workspace, name, _amendment(workspace, study, given, required=True))
+    log.info("The plan of study %r %s.", name, "is amended" if changed else "already says so")
 
 
-def amendment(workspace: Workspace, study: StoredStudy, asked: Asked, *, required: bool) -> PlanChange:
+def _amendment(workspace: Workspace, study: StoredStudy, given: Given, *, required: bool) -> PlanChange:
     """The change, with the values of any new benchmark, factors or cash on all the study's dates.
 
     They are not `required` beside a sweep, one of whose columns may be the new benchmark.
     """
-    if asked.change.reason is None or not asked.sources or study.frequency is None:
-        return asked.change
+    if given.change.reason is None or not given.sources or study.frequency is None:
+        return given.change
     with studies.visit(workspace, study.name) as (database, _):
         calendar = Calendar(plans.dates(database, study), *study.frequency)
     if not len(calendar):
-        return asked.change
+        return given.change
     blank = Panel(calendar, ["(strategies)"], np.zeros((len(calendar), 1)))
     try:
-        found = compared(blank, asked.sources, asked.reading)
+        found = beside(blank, given.sources, given.reading)
     except InputError:
         if required:
             raise
-        return asked.change
+        return given.change
     if len(found.returns.calendar) < len(calendar):
         raise InputError(
             f"Study {study.name!r} has returns on days when the new benchmark does not trade, and stored returns "
             "can't be compounded afterwards. Add the sweeps to a new study with that benchmark."
         )
-    parts = {role: Reference.of(found, role, _remembered(asked.reading)) for role in asked.sources}
-    return replace(asked.change, series={role: part for role, part in parts.items() if part})
-
-
-def compared(returns: Panel, sources: Mapping[Role, Any], reading: ReadOptions) -> Sweep:
-    """Returns that were already read, with the `sources` read just as they would be beside them."""
-    calendar = returns.calendar
-    options = ReadOptions(date_format=reading.date_format, periods_per_year=calendar.periods_per_year)
-    options = options.or_else(_remembered(reading))
-    benchmark, factors, cash = sources.get("benchmark", "zero"), sources.get("factors"), sources.get("cash")
-    return read(returns, benchmark, options, minimum=1, factors=factors, cash=cash, period=calendar.period)
-
-
-def joining(study: StoredStudy | None) -> dict[str, Any]:
-    """The reader's arguments for a later sweep, which may be as short as one new period."""
-    if study is None or study.frequency is None:
-        return {}
-    return {"minimum": 1, "period": study.frequency[0], "periods_per_year": study.frequency[1]}
+    parts = {role: Reference.of(found, role, remembered(given.reading)) for role in ROLES if role in given.sources}
+    return replace(given.change, series={role: part for role, part in parts.items() if part})
 
 
 def checked_parameters(parameters: Mapping[str, Any]) -> dict[str, str | float]:
@@ -231,7 +183,3 @@ def checked_parameters(parameters: Mapping[str, Any]) -> dict[str, str | float]:
         key: value if type(value) in (int, float) and np.isfinite(float(value)) else str(value)
         for key, value in plain.items()
     }
-
-
-def _remembered(reading: ReadOptions) -> dict[str, str]:
-    return {option: value for option in REMEMBERED if (value := getattr(reading, option))}

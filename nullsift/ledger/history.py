@@ -1,37 +1,35 @@
 """The ledger that a run's report shows: the study's history up to the snapshot, and what changed."""
 
+import json
 from dataclasses import asdict, replace
 from itertools import pairwise
 
+from nullsift.errors import NullsiftError
 from nullsift.figures import counted, figure
+from nullsift.progress import log
 from nullsift.store import runs
 from nullsift.store.database import Database, transaction
 from nullsift.store.runs import StoredRun
-from nullsift.store.studies import StoredPlan, StoredStudy, holdout, load
-from nullsift.store.universe import StoredUniverse, load_universe
+from nullsift.store.studies import StoredPlan, StoredStudy, holdout, load, visit
+from nullsift.store.universe import StoredUniverse, load_universe, under_original_plan
+from nullsift.store.workspace import Workspace
 from nullsift.validation.findings import Findings
 from nullsift.validation.ledger import Amendment, Copy, Ledger
-from nullsift.validation.run import run
+from nullsift.validation.looks import Looks
+from nullsift.validation.pipeline import run_tiers, validate
+from nullsift.validation.verdict import Outcome
 
 COPIES_LISTED = 100
 NAMES_LISTED = 5
 
 
-def original_verdict(universe: StoredUniverse) -> str | None:
-    """The verdict on the same trials under the study's first plan, where that was amended."""
-    study = universe.stored
-    if len(study.plans) == 1:
-        return None
-    first, m = study.plans[0].plan, universe.trials
-    return run(
-        load_universe(universe.workspace, study.name, m, revision=study.revision, plan=first, looks=universe.looks)
-    ).verdict
-
-
 def with_ledger(
-    findings: Findings, universe: StoredUniverse, original: str | None, repeating: StoredRun | None = None
+    findings: Findings, universe: StoredUniverse, original: Outcome | None, repeating: StoredRun | None = None
 ) -> Findings:
-    """The findings with their ledger, as a new run or as the one that they repeat."""
+    """The findings with their ledger, as a new run or as the one that they repeat.
+
+    `original` is the outcome under the study's first plan, where that was amended.
+    """
     study = universe.stored
     with transaction(universe.workspace) as database:
         if repeating:
@@ -45,7 +43,7 @@ def with_ledger(
             copies=[Copy(name, source) for name, source, _ in copies],
             copy_count=copies[0][2] if copies else 0,
             amendments=[_amendment(*pair) for pair in pairwise(study.plans)],
-            original_verdict=original,
+            original_verdict=original.verdict if original else None,
             holdout=holdout(database, study),
             cash_assumed=study.plan.cash == "zero" and database.value("plans/assumes_cash", study=study.name),
             previous_run=previous,
@@ -54,6 +52,28 @@ def with_ledger(
             before = runs.find(database, study.name, previous)
             ledger = replace(ledger, changes=_outcome_changes(before, findings) + _events(database, before, study))
     return replace(findings, ledger=ledger)
+
+
+def reproduce(workspace: Workspace, study: str, run: int) -> Findings:
+    """A recorded run again, on the study as it stood then. Raises unless every figure is the same."""
+    with visit(workspace, study) as (database, _):
+        recorded = runs.find(database, study, run)
+    then, made_with = recorded.result, recorded.result["provenance"]["versions"]
+    if not recorded.is_current:
+        raise NullsiftError(
+            f"Run {run} of study {study!r} can't be reproduced: the method has changed since nullsift "
+            f"{made_with['nullsift']} made it. Its report and record stand. Validate the study for today's verdict."
+        )
+    universe = load_universe(workspace, study, then["trials"], recorded.revision, Looks(**then["looks"]))
+    original = under_original_plan(universe)
+    findings = with_ledger(validate(universe), universe, run_tiers(original) if original else None, recorded)
+    if differences := runs.differences(recorded, findings):
+        raise NullsiftError(
+            f"Run {run} of study {study!r} came out differently, in: {', '.join(differences)}. "
+            f"It was made with {json.dumps(made_with)}. Install those versions."
+        )
+    log.info("Run %d is reproduced exactly.", run)
+    return findings
 
 
 def _amendment(before: StoredPlan, after: StoredPlan) -> Amendment:

@@ -7,16 +7,17 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from nullsift.errors import InputError
+from nullsift.records import to_json
 from nullsift.stats.corrections import adjust
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.store import studies
 from nullsift.store.database import Database
 from nullsift.store.studies import StoredStudy, revise, visit
-from nullsift.store.universe import StoredUniverse, contents
+from nullsift.store.universe import StoredUniverse
 from nullsift.store.workspace import Workspace, moment, now
-from nullsift.validation.findings import plain
+from nullsift.validation.excess import excess_series
 from nullsift.validation.ledger import Holdout, Opened
-from nullsift.validation.marginals import survey
+from nullsift.validation.marginals import marginal_tests
 
 
 def open_holdout(workspace: Workspace, name: str, strategies: Sequence[str]) -> Holdout:
@@ -26,7 +27,8 @@ def open_holdout(workspace: Workspace, name: str, strategies: Sequence[str]) -> 
     with visit(workspace, name) as (database, study):
         if recorded := _recorded(database, study, strategies):
             return recorded
-        sealed = _sealed(workspace, database, study, strategies)
+        plan = replace(study.plan, marginal_test="robust", block_length=None)
+        sealed = StoredUniverse(database, study, only=strategies, sealed=True, plan=plan)
     answer = _test(sealed)
     with visit(workspace, name) as (database, study):
         # Another process may have opened it in the meantime.
@@ -53,21 +55,6 @@ def _recorded(database: Database, study: StoredStudy, strategies: Sequence[str])
     return holdout
 
 
-def _sealed(workspace: Workspace, database: Database, study: StoredStudy, strategies: Sequence[str]) -> StoredUniverse:
-    everyone, indexes, dates = contents(database, study)
-    rows = {label: row for row, label in enumerate(everyone["label"].to_pylist())}
-    if unknown := [name for name in strategies if name not in rows]:
-        raise InputError(
-            f"Study {study.name!r} tests no strategy {unknown[0]!r}, so the holdout stays sealed. "
-            "Give names as strategies.csv has them."
-        )
-    chosen = everyone.take(sorted({rows[name] for name in strategies}))
-    plan = replace(study.plan, marginal_test="robust", block_length=None)
-    sealed = StoredUniverse(workspace, database, study, plan, chosen, indexes, dates[study.unsealed(dates) :])
-    sealed.out_of_sample = True
-    return sealed
-
-
 def _test(sealed: StoredUniverse) -> Holdout:
     """The robust test on the sealed periods alone, with Holm's correction for the number opened."""
     plan, names = sealed.plan, sealed.names
@@ -77,12 +64,12 @@ def _test(sealed: StoredUniverse) -> Holdout:
             f"{names[int(periods.argmin())]!r} has {periods.min()} periods from {plan.holdout_from} on, and a test "
             f"needs {MIN_PERIODS}. The holdout stays sealed: add its later returns first, or leave it out."
         )
-    surveyed = survey(sealed)
-    p, each = np.ones(len(names)), surveyed.everyone
-    p[surveyed.rows] = surveyed.p
+    marginals = marginal_tests(sealed, excess_series(sealed))
+    p, each = np.ones(len(names)), marginals.everyone
+    p[marginals.rows] = marginals.p
     p_holm = adjust(p, "holm")
     status = np.where(each.testable, np.where(p_holm <= plan.alpha, "confirmed", "no_evidence"), "untested")
     ratios = each.sharpe * np.sqrt(sealed.calendar.periods_per_year)
     columns = (status, each.periods, each.mean, ratios, each.plain_t, p, p_holm)
-    rows = [Opened(*plain(row)) for row in zip(names, *(column.tolist() for column in columns), strict=True)]
+    rows = [Opened(*to_json(row)) for row in zip(names, *(column.tolist() for column in columns), strict=True)]
     return Holdout(str(plan.holdout_from), moment(now()), plan.alpha, rows)

@@ -45,7 +45,7 @@ class PlanChange:
                 "can move it: sealed returns would be opened, or seen ones called sealed. Leave it out."
             )
         if self.reason is not None:
-            studies.checked_reason(self.reason, "An amendment")
+            checked_reason(self.reason, "An amendment")
             return asked
         # A series under another label is judged by its values, once they are read.
         relabelled: dict[str, Any] = {
@@ -56,7 +56,6 @@ class PlanChange:
 
     def check_unchanged(self, study: StoredStudy) -> None:
         """Where no series is read, labels must match too."""
-        self.plan(study)
         _check_same(study, replace(study.plan, **self.settings))
 
 
@@ -132,3 +131,9 @@ def check_workable(study: StoredStudy, calendar: Dates) -> None:
         )
     if study.plan.block_length is not None:
         check_block_length(study.plan.block_length, periods)
+
+
+def checked_reason(reason: object, what: str) -> str:
+    if not isinstance(reason, str) or not reason.strip():
+        raise InputError(f"{what} needs a reason, which every later report shows. Say why in a few words.")
+    return reason.strip()

@@ -1,4 +1,4 @@
-"""Where nightly reports go, the stable `latest` folders, and the index of every report."""
+"""Recording a run with its report, the stable `latest` folders, and the index of every report."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,36 +6,43 @@ from typing import Any
 
 from filelock import FileLock
 
-from nullsift.report.files import LATEST, REPORT, RESULT, TABLE, write
+from nullsift.drafts import write_files
+from nullsift.report.files import LATEST, REPORT, RESULT, TABLE, save
 from nullsift.report.index import index_page
+from nullsift.store import runs
 from nullsift.store.database import transaction
-from nullsift.store.workspace import Workspace, now, write_whole
+from nullsift.store.universe import StoredUniverse
+from nullsift.store.workspace import Workspace
+from nullsift.validation.findings import Findings
 
 
 def index(workspace: Workspace) -> Path:
     return workspace.root / "index.html"
 
 
-def new_night_folder(workspace: Workspace) -> Path:
-    return workspace.root / "nightly" / now().strftime("%Y-%m-%d_%H-%M-%S_%f")
-
-
 def publish_night(workspace: Workspace, report: Path, files: Mapping[str, str]) -> None:
     with _turn(workspace):
-        write(report.parent.with_name(LATEST), files)
+        write_files(report.parent.with_name(LATEST), files)
         _write_index(workspace)
 
 
-def publish_run(workspace: Workspace, study: str, report: Path) -> None:
-    """`latest` holds copies, since a folder given with --out may be reused, and links don't work everywhere."""
+def publish_run(universe: StoredUniverse, findings: Findings, out: str | None) -> Path:
+    """Write a run's report, and only then record the run.
+
+    `latest` holds copies, since a folder given with --out may be reused, and links don't work everywhere.
+    """
+    workspace, study = universe.workspace, universe.stored.name
+    report = save(findings, Path(out) if out else workspace.new_report_folder(study))
+    runs.record(universe, findings, report)
     with _turn(workspace):
         with transaction(workspace) as database:
             latest = database.value("runs/latest_report", study=study)
         # Runs may finish out of order.
         if latest == str(report):
             files = {name: report.with_name(name).read_bytes().decode() for name in (TABLE, RESULT, REPORT)}
-            write(workspace.reports / study / LATEST, files)
+            write_files(workspace.reports / study / LATEST, files)
         _write_index(workspace)
+    return report
 
 
 def _turn(workspace: Workspace) -> FileLock:
@@ -45,11 +52,11 @@ def _turn(workspace: Workspace) -> FileLock:
 
 def _write_index(workspace: Workspace) -> None:
     with transaction(workspace) as database:
-        studies, runs, nights = map(database.records, ("studies/for_index", "runs/for_index", "nights/for_index"))
-    for study in studies:
+        rows = {kind: database.records(f"{kind}/for_index") for kind in ("studies", "runs", "nights")}
+    for study in rows["studies"]:
         study["report"] = workspace.reports / study["study"] / LATEST / REPORT
-    page = index_page(workspace.root, studies=_present(studies), runs=_present(runs), nights=_present(nights))
-    write_whole(index(workspace), page.encode())
+    page = index_page(workspace.root, **{kind: _present(found) for kind, found in rows.items()})
+    write_files(workspace.root, {index(workspace).name: page})
 
 
 def _present(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -9,13 +9,13 @@ from typing import Any, Self
 
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import merge
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
 from nullsift.ledger import adding
-from nullsift.ledger.adding import Asked, checked_parameters, compared
+from nullsift.ledger.adding import checked_parameters
+from nullsift.ledger.given import Given, Sources, beside
 from nullsift.ledger.matching import Failure
-from nullsift.panel import Panel, Sweep
-from nullsift.plan import Role
+from nullsift.options import ReadOptions
+from nullsift.panel import Notes, Panel, Sweep
 from nullsift.store import studies
 from nullsift.store.workspace import Workspace
 
@@ -36,11 +36,11 @@ class Recorder:
     A long search is also written every few minutes, so that a killed process loses little.
     """
 
-    def __init__(self, workspace: Workspace, study: str, asked: Asked, note: str | None, reason: str | None) -> None:
-        self._workspace, self._study, self._asked, self._note, self._reason = workspace, study, asked, note, reason
+    def __init__(self, workspace: Workspace, study: str, given: Given) -> None:
+        self._workspace, self._study, self._given = workspace, study, given
         found = studies.find(workspace, study)
-        asked.check(found)
-        self._joining = adding.joining(found)
+        given.plan(found)
+        self._frequency = found.frequency if found else None
         self._checked = False
         self._repeats: Counter[object] = Counter()
         self._clear()
@@ -87,8 +87,7 @@ class Recorder:
     def flush(self) -> None:
         """Write what is buffered. If that fails, it stays buffered."""
         if self._trials or self._failures:
-            described: dict[str, Any] = {"failures": self._failures, "note": self._note, "reason": self._reason}
-            adding.add(self._workspace, self._study, self._batches, self._asked, **described)
+            adding.add(self._workspace, self._study, self._batches, self._given, failures=self._failures)
             self._clear()
 
     def _clear(self) -> None:
@@ -101,18 +100,16 @@ class Recorder:
             self.flush()
 
     def _read(self, name: str, returns: Any) -> Panel:
-        panel = read(returns, "zero", self._asked.reading, **self._joining).returns
-        calendar = panel.calendar
+        panel = read(returns, "zero", self._given.reading, joins=self._frequency).returns
         if len(panel.names) != 1:
             raise InputError(f"Trial {name!r} has {len(panel.names)} series. Give one, with its dates.")
         if not self._checked:
             # A bad benchmark shows at the first trial, and not when the search is over.
-            compared(panel, self._asked.sources, self._asked.reading)
-            self._joining = {"minimum": 1, "period": calendar.period, "periods_per_year": calendar.periods_per_year}
-            self._checked = True
+            beside(panel, self._given.sources, self._given.reading)
+            self._frequency, self._checked = panel.calendar.frequency, True
         return replace(panel, names=[name])
 
-    def _batches(self, sources: Mapping[Role, Any], reading: ReadOptions) -> Iterator[Sweep]:
+    def _batches(self, sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
         """A name that was logged twice goes into two batches, which the store then compares."""
         seen: Counter[str] = Counter()
         groups: dict[tuple[int, int], list[tuple[Panel, Mapping[str, str | float]]]] = {}
@@ -122,6 +119,6 @@ class Recorder:
             groups.setdefault((seen[panel.names[0]], length), []).append((panel, parameters))
         for group in groups.values():
             panels = [panel for panel, _ in group]
-            whole = merge(panels, [panel.names[0] for panel in panels], self._joining["periods_per_year"])
+            whole = merge(panels, [panel.names[0] for panel in panels], self._frequency and self._frequency[1])
             settings = {panel.names[0]: parameters for panel, parameters in group}
-            yield replace(compared(whole, sources, reading), parameters=settings, notes=())
+            yield replace(beside(whole, sources, reading), parameters=settings, notes=Notes())

@@ -1,4 +1,4 @@
-"""Adding a sweep to a study, whole or not at all."""
+"""Adding a sweep to a study, whole or not at all, and retracting one."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +12,7 @@ from nullsift.ledger.matching import Failure, Matcher
 from nullsift.ledger.plans import PlanChange
 from nullsift.panel import Calendar, Sweep
 from nullsift.plan import ROLES, Role
+from nullsift.progress import log
 from nullsift.store import references, studies
 from nullsift.store.database import Database, transaction
 from nullsift.store.references import Reference
@@ -110,6 +111,18 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
         renamed=matcher.renamed,
         **counts,
     )
+
+
+def retract(workspace: Workspace, study: str, sweep: int, reason: str) -> None:
+    """Take a sweep's trials, and the periods that it added to others, out of the tests. They stay in m."""
+    reason = plans.checked_reason(reason, "A retraction")
+    with studies.visit(workspace, study) as (database, found):
+        if not 1 <= sweep <= len(found.sweeps):
+            raise InputError(f"Study {study!r} has no sweep {sweep}. `nullsift status --study` lists its sweeps.")
+        if (chosen := found.sweeps[sweep - 1]).entry.retracted is None:
+            revision = studies.revise(database, study, "retraction")
+            database.rows("sweeps/retract", revision=revision, sweep=chosen.revision, reason=reason)
+    log.info("Sweep %d of study %r is retracted. Its trials still count.", sweep, study)
 
 
 def _check_first(name: str, change: PlanChange, calendars: Sequence[Calendar]) -> None:

@@ -94,14 +94,9 @@ def other_changes(
             text = f"Retired: {each.reason}" if each.reason else "Retired."
             changes.append(Change(today, each.study, each.strategy, "retired", text))
         elif each.id > past.seen.promotions:
-            text = f"Promoted with a claimed information ratio of {figure(each.claim, 'ratio')}. {backing(each)}"
+            text = f"Promoted with a claimed information ratio of {figure(each.claim, 'ratio')}. {each.backing}"
             changes.append(Change(today, each.study, each.strategy, "promoted", text))
     return changes
-
-
-def backing(promotion: Promotion) -> str:
-    verdict, standing = (word.replace("_", " ") for word in (promotion.verdict, promotion.standing))
-    return f"The study's verdict was “{verdict}”, and its own status “{standing}”."
 
 
 def alerts(night: Night, changed: Sequence[Change], past: Past) -> list[Alert]:

@@ -1,28 +1,29 @@
 """Live returns, checked against what was fed before and stored."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.figures import counted, figure
-from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source, unread_columns
-from nullsift.inputs.options import ReadOptions
+from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source
+from nullsift.inputs.options import kind_of, reading_options
 from nullsift.inputs.reading import read
+from nullsift.ledger.given import Sources, check_described, find_sources
 from nullsift.live import store
 from nullsift.live.changes import Restatement
 from nullsift.live.records import Promotion
 from nullsift.messages import listed
+from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Sweep
-from nullsift.plan import ROLES, Plan, Role
+from nullsift.plan import ROLES, Plan
 from nullsift.progress import log
 from nullsift.store import references
 from nullsift.store.series import differs
-from nullsift.store.studies import StoredStudy, visit
+from nullsift.store.studies import visit
 from nullsift.store.workspace import Workspace
 
 # One row is too little for the reader to tell 0.4 from 0.4%, but the history can: ordinary returns never grow so much.
@@ -58,18 +59,23 @@ class Fed:
         return "\n".join(lines)
 
 
-def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, Any], reading: ReadOptions) -> Fed:
-    """Store what is new or restated, all of it or none. A source that is None is looked for where the plan says."""
+def feed(workspace: Workspace, name: str, returns: Any, options: Mapping[str, Any]) -> Fed:
+    """Store what is new or restated, all of it or none."""
+    sources: Sources = {role: options.get(role) for role in ROLES}
     with visit(workspace, name) as (database, study):
         if not (promotions := store.current(database, name)):
             raise InputError(f"Study {name!r} has no live strategy to feed. `nullsift promote` makes one live.")
         terms = next(iter(promotions.values()))
-        for role in ROLES:
-            known = references.stored(database, study, role, label := terms.plan.label(role))
-            if known and (sources[role] is None or benchmark_label(sources[role]) == label):
-                reading = reading.or_else(known.options(role))
+        found = {role: references.stored(database, study, role, terms.plan.label(role)) for role in ROLES}
+    check_described(reading := reading_options(options), terms.plan)
     _check_sources(terms.plan, sources)
-    sweep, compared, refusal = _read(study, terms, returns, sources, reading)
+
+    def reader(given: Sources, options: ReadOptions) -> Iterator[Sweep]:
+        yield read(returns, options=options, joins=study.frequency, **{"benchmark": "zero", **given})
+
+    came = find_sources(reader, terms.plan, sources, reading, {role: known for role, known in found.items() if known})
+    sweep = next(came.batches)
+    compared = _references(terms, sweep, "benchmark" in came.roles)
     calendar = sweep.returns.calendar
 
     with visit(workspace, name) as (database, _):
@@ -81,7 +87,7 @@ def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, A
         given = sweep.returns.values.T[list(columns.values())]
         early = (dates < np.array([each.live_from for each in fed], "datetime64[us]")[:, None]) & ~np.isnan(given)
         given[early] = np.nan
-        if reading.units is None and reading.kind == "returns":
+        if reading.get("units") is None and kind_of(reading) == "returns":
             _check_scale(fed, given)
         needed = ~np.isnan(given).all(axis=0)
         series = [("strategy", each.strategy) for each in fed] + terms.references
@@ -89,7 +95,7 @@ def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, A
         stored = store.returns(database, name, series, dates)
         terms.fill_constants(stored[len(fed) :], calendar.periods_per_year)
         lacking = np.isnan(given[len(fed) :]) & np.isnan(stored[len(fed) :]) & needed
-        _check_covered(terms, calendar, lacking, refusal)
+        _check_covered(terms, calendar, lacking, came.refusal)
         new = np.isnan(stored) & ~np.isnan(given)
         restated = np.array([differs(*pair) for pair in zip(stored, given, strict=True)])
         store.add_returns(database, name, series, dates, np.where(new | restated, given, np.nan), stored)
@@ -106,11 +112,11 @@ def feed(workspace: Workspace, name: str, returns: Any, sources: Mapping[Role, A
         left_out=[each for k, each in enumerate(sweep.returns.names) if k not in used],
         absent=[label for label in promotions if label not in columns],
     )
-    log.info("%s\n%s", sweep.notes[0], outcome)
+    log.info("%s\n%s", sweep.notes.returns, outcome)
     return outcome
 
 
-def _check_sources(plan: Plan, sources: Mapping[Role, Any]) -> None:
+def _check_sources(plan: Plan, sources: Sources) -> None:
     """A series may have moved, but the terms can't change."""
     benchmark, cash = sources["benchmark"], sources["cash"]
     if benchmark is not None and (benchmark_label(benchmark).lower() == "zero") != plan.against_zero:
@@ -126,49 +132,20 @@ def _check_sources(plan: Plan, sources: Mapping[Role, Any]) -> None:
         )
 
 
-def _read(
-    study: StoredStudy, terms: Promotion, returns: Any, sources: Mapping[Role, Any], reading: ReadOptions
-) -> tuple[Sweep, Floats, InputError | None]:
-    """The sweep, a row for each of the references, and why any of those was not where the plan says.
-
-    Such a row is NaN, and what was fed before may still cover it.
-    """
-    plan, refusal = terms.plan, None
-    assert study.frequency is not None
-    planned = {role: label for role in ROLES if (label := plan.label(role))}
-    choices = [[label, None] if sources[role] is None else [sources[role]] for role, label in planned.items()]
-    for chosen in product(*choices):
-        given = {role: source for role, source in zip(planned, chosen, strict=True) if source is not None}
-        try:
-            sweep = read(
-                returns,
-                given.get("benchmark", "zero"),
-                reading,
-                minimum=1,
-                factors=given.get("factors"),
-                cash=given.get("cash"),
-                period=study.period,
-                periods_per_year=study.frequency[1],
+def _references(terms: Promotion, sweep: Sweep, with_benchmark: bool) -> Floats:
+    """A row for each of the promotion's. One that was not read is NaN, and what was fed before may still cover it."""
+    rows = np.full((len(terms.references), len(sweep.benchmark)), np.nan)
+    if with_benchmark:
+        rows[0] = sweep.benchmark
+    if sweep.factors is not None:
+        if sweep.factors.shape[1] != terms.factors:
+            raise InputError(
+                f"--factors must have the {terms.factors} columns of {terms.plan.factors!r}, in their order."
             )
-        except InputError as error:
-            refusal, last = refusal or error, error
-            continue
-        # A column of the benchmark or of cash that could not be read must not pass for one that is merely not live.
-        if refusal and unread_columns(plan, given).intersection(sweep.returns.names):
-            raise refusal
-        rows = np.full((len(terms.references), len(sweep.benchmark)), np.nan)
-        if "benchmark" in given:
-            rows[0] = sweep.benchmark
-        if sweep.factors is not None:
-            if sweep.factors.shape[1] != terms.factors:
-                raise InputError(
-                    f"--factors must have the {terms.factors} columns of {plan.factors!r}, in their order."
-                )
-            rows[1 : 1 + terms.factors] = sweep.factors.T
-        if sweep.cash is not None:
-            rows[-1] = sweep.cash
-        return sweep, rows, refusal
-    raise last
+        rows[1 : 1 + terms.factors] = sweep.factors.T
+    if sweep.cash is not None:
+        rows[-1] = sweep.cash
+    return rows
 
 
 def _columns(names: Sequence[str], promotions: dict[str, Promotion], study: str) -> dict[str, int]:

@@ -113,17 +113,13 @@ def unjudged(promotion: Promotion, status: Status, stopped: bool) -> LiveStrateg
         data_stopped=stopped,
         promotion=promotion.id,
         promoted_on=str(promotion.promoted_at.date()),
-        live_from=first_live(promotion),
+        live_from=promotion.first_day,
         verdict_at_promotion=promotion.verdict,
         status_at_promotion=promotion.standing,
         claim=promotion.claim,
         benchmark=promotion.plan.benchmark,
         measure=promotion.plan.measure,
     )
-
-
-def first_live(promotion: Promotion) -> str:
-    return promotion.live_from.isoformat(" ", "seconds").removesuffix(" 00:00:00")
 
 
 def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
@@ -134,7 +130,7 @@ def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
     if observed.sum(axis=1).max() < MIN_PERIODS:
         return None
     kept = observed.any(axis=0)
-    universe = Universe(
+    return Universe(
         replace(fed.calendar, dates=fed.calendar.dates[kept]),
         [each.strategy for each in live],
         returns[:, kept].__getitem__,
@@ -144,9 +140,8 @@ def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
         live[0].study,
         factors=references[1 : 1 + live[0].factors, kept].T if live[0].factors else None,
         cash=references[-1, kept] if live[0].plan.earns_interest else None,
+        out_of_sample=True,
     )
-    universe.out_of_sample = True
-    return universe
 
 
 def _has_stopped(promotion: Promotion, dates: Dates, period: Period, today: date) -> bool:

@@ -1,23 +1,27 @@
 """The steps of one night. A study that fails at any of them becomes a problem in the report, and the rest go on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 
 from filelock import FileLock
 
-from nullsift.errors import InputError, NullsiftError, is_interrupt
+from nullsift.drafts import write_files
+from nullsift.errors import InputError, NullsiftError
 from nullsift.ledger import publishing
-from nullsift.live import nights, sources, store
+from nullsift.live import nights, store
 from nullsift.live.changes import KINDS, alerts, other_changes, status_changes
-from nullsift.live.judging import LiveReturns, judge, snapshot_universe, unjudged
-from nullsift.live.records import STATUSES, LiveStrategy, Night, Problem, Retired, SnapshotResult
+from nullsift.live.judging import judge, snapshot_universe, unjudged
+from nullsift.live.nights import Tonight
+from nullsift.live.records import STATUSES, Night, Problem, Retired, SnapshotResult
 from nullsift.live.report import night_files, snapshot_files
 from nullsift.progress import log
-from nullsift.report.files import REPORT, write
-from nullsift.store.workspace import Workspace, now
-from nullsift.validation.run import run
+from nullsift.report.files import REPORT
+from nullsift.store.workspace import Workspace
+from nullsift.validation.pipeline import validate
+
+# A study's snapshot, and its files by their paths in the night's folder.
+Snapshot = tuple[SnapshotResult, dict[str, str]]
 
 
 def checked_day(as_of: object) -> date | None:
@@ -30,107 +34,80 @@ def checked_day(as_of: object) -> date | None:
     return day
 
 
-class Watch:
-    """One night's work. It is a plain class because Prefect walks through the fields of a dataclass."""
+def turn(workspace: Workspace) -> FileLock:
+    """Nights take turns, so that each starts from the one before. A killed process drops the lock."""
+    workspace.root.mkdir(parents=True, exist_ok=True)
+    return FileLock(workspace.root / "nightly.lock")
 
-    def __init__(self, workspace: Workspace, as_of: date | None) -> None:
-        self.workspace, self.today = workspace, as_of or now().date()
-        self._before = datetime.combine(as_of + timedelta(days=1), time()) if as_of else None
-        self._state = nights.state(workspace)
-        self._folder = publishing.new_night_folder(workspace)
-        self._fed: LiveReturns | None = None
-        self._judged: dict[int, LiveStrategy] = {}
-        self._snapshots: list[SnapshotResult] = []
-        self._files: dict[str, str] = {}
-        self._problems: list[Problem] = []
 
-    @property
-    def studies(self) -> list[str]:
-        """Those with a live strategy."""
-        return sorted({each.study for each in self._state.promotions if not each.retired_at})
+class Judged:
+    """One study's live `returns`, and what they say of its `strategies`."""
 
-    def pull(self) -> None:
-        for study in self.studies:
-            with self._apart(study, "Its source could not be read, so only returns fed earlier are judged"):
-                sources.pull(self.workspace, study)
-        self._state = nights.state(self.workspace)
+    def __init__(self, study: str, tonight: Tonight) -> None:
+        own = [each for each in tonight.promotions if each.study == study]
+        self.study, self.returns = study, store.live_returns(tonight.workspace, own, tonight.before)
+        self.strategies = judge(self.returns, len(tonight.promotions), tonight.today)
 
-    def judge(self, study: str) -> None:
-        promotions, self._fed = self._state.promotions, None
-        with self._apart(study, "It could not be judged, so its strategies keep their last statuses"):
-            fed = store.live_returns(self.workspace, [each for each in promotions if each.study == study], self._before)
-            self._judged |= {each.promotion: each for each in judge(fed, len(promotions), self.today)}
-            self._fed = fed
 
-    def snapshot(self, study: str) -> None:
-        """Put the study that was just judged through the tiers of a validation."""
-        with self._apart(study, "Its snapshot failed, which affects no status"):
-            if self._fed and (universe := snapshot_universe(self._fed, len(self._state.promotions))):
-                found, folder = run(universe), f"snapshots/{study}"
-                self._files |= {f"{folder}/{name}": text for name, text in snapshot_files(found).items()}
-                sizes = (found.periods, len(found.strategies), found.counts.confirmed)
-                self._snapshots.append(
-                    SnapshotResult(study, found.verdict, *sizes, str(self._folder / folder / REPORT))
-                )
+def snapshot(judged: Judged, tonight: Tonight) -> Snapshot | None:
+    """A study's live returns put through the tiers of a validation. None until there are enough."""
+    if (universe := snapshot_universe(judged.returns, len(tonight.promotions))) is None:
+        return None
+    found, folder = validate(universe), f"snapshots/{judged.study}"
+    sizes = (found.periods, len(found.strategies), found.counts.confirmed)
+    result = SnapshotResult(judged.study, found.verdict, *sizes, str(tonight.folder / folder / REPORT))
+    return result, {f"{folder}/{name}": text for name, text in snapshot_files(found).items()}
 
-    def report(self) -> Night:
-        """Write the report, and only then record the night: a run that is killed first has used up no news."""
-        state, past, today = self._state, self._state.past, str(self.today)
-        strategies = [
-            self._judged.get(each.id) or unjudged(each, *past.status(each.id))
-            for each in state.promotions
-            if not each.retired_at
-        ]
-        strategies.sort(
-            key=lambda each: (STATUSES.index(each.status), not each.data_stopped, each.study, each.strategy)
-        )
-        retired = [
-            Retired(each.study, each.strategy, str(each.retired_at.date()), past.status(each.id)[0], each.reason)
-            for each in state.promotions
-            if each.retired_at
-        ]
-        promoted, page = len(state.promotions), self._folder / REPORT
-        night = Night(None, today, promoted, [], self._problems, strategies, retired, self._snapshots, page)
-        # Hiding returns that were already judged must not take a status back.
-        if self._before and self._before <= past.last_date:
-            self._write(night)
-            return night
 
-        changed = status_changes(strategies, past, today)
-        changes = changed + other_changes(state.promotions, state.restatements, past, today)
+def report(
+    tonight: Tonight,
+    pulled: Mapping[str, object],
+    judged: Mapping[str, Judged | Exception],
+    snapshots: Mapping[str, Snapshot | Exception | None],
+) -> Night:
+    """Write the report, and only then record the night: a run that is killed first has used up no news.
+
+    Each step's outcome is given by study, and is the error where it failed.
+    """
+    problems = [
+        *_problems(pulled, "Its source could not be read, so only returns fed earlier are judged"),
+        *_problems(judged, "It could not be judged, so its strategies keep their last statuses"),
+        *_problems(snapshots, "Its snapshot failed, which affects no status"),
+    ]
+    taken = [each for each in snapshots.values() if isinstance(each, tuple)]
+    found = {each.promotion: each for one in judged.values() if isinstance(one, Judged) for each in one.strategies}
+    promotions, past, today, page = tonight.promotions, tonight.past, str(tonight.today), tonight.folder / REPORT
+    live = [found.get(each.id) or unjudged(each, *past.status(each.id)) for each in promotions if not each.retired_at]
+    live.sort(key=lambda each: (STATUSES.index(each.status), not each.data_stopped, each.study, each.strategy))
+    retired = [
+        Retired(each.study, each.strategy, str(each.retired_at.date()), past.status(each.id)[0], each.reason)
+        for each in promotions
+        if each.retired_at
+    ]
+    night = Night(None, today, len(promotions), [], problems, live, retired, [result for result, _ in taken], page)
+    changed = status_changes(live, past, today)
+    # Hiding returns that were already judged must not take a status back.
+    if not tonight.before or tonight.before > past.last_date:
+        changes = changed + other_changes(promotions, tonight.restatements, past, today)
         changes.sort(key=lambda change: KINDS.index(change.kind))
         # Until a new return is judged, the last night's news is still the news.
-        latest = max((datetime.fromisoformat(each.last_date) for each in strategies if each.last_date), default=None)
-        if state.seen == past.seen and (latest is None or latest <= past.last_date):
+        latest = max((datetime.fromisoformat(each.last_date) for each in live if each.last_date), default=None)
+        if tonight.seen == past.seen and (latest is None or latest <= past.last_date):
             changes += past.changes
         night = replace(night, night=past.night + 1, changes=changes)
-        files = self._write(night)
-        nights.record(self.workspace, night, state.seen, alerts(night, changed, past))
-        publishing.publish_night(self.workspace, page, files)
-        return night
-
-    def _write(self, night: Night) -> dict[str, str]:
-        files = night_files(night, publishing.index(self.workspace))
-        write(self._folder, self._files | files)
-        return files
-
-    @contextmanager
-    def _apart(self, study: str, consequence: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            if is_interrupt(error):
-                raise
-            expected = isinstance(error, NullsiftError | OSError)
-            self._problems.append(Problem(study, f"{consequence}: {error if expected else repr(error)}"))
-            if not expected:
-                log.exception("Study %r failed.", study)
+    files = night_files(night, publishing.index(tonight.workspace))
+    write_files(tonight.folder, {name: text for _, own in taken for name, text in own.items()} | files)
+    if night.night is not None:
+        nights.record(tonight.workspace, night, tonight.seen, alerts(night, changed, past))
+        publishing.publish_night(tonight.workspace, page, files)
+    return night
 
 
-@contextmanager
-def watch(workspace: Workspace, as_of: object = None) -> Iterator[Watch]:
-    """Nights take turns, so that each starts from the one before. A killed process drops the lock."""
-    day = checked_day(as_of)
-    workspace.root.mkdir(parents=True, exist_ok=True)
-    with FileLock(workspace.root / "nightly.lock"):
-        yield Watch(workspace, day)
+def _problems(outcomes: Mapping[str, object], consequence: str) -> list[Problem]:
+    problems = []
+    for study, error in outcomes.items():
+        if isinstance(error, Exception):
+            if not (expected := isinstance(error, NullsiftError | OSError)):
+                log.error("Study %r failed.", study, exc_info=error)
+            problems.append(Problem(study, f"{consequence}: {error if expected else repr(error)}"))
+    return problems

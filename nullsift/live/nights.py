@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from datetime import datetime
+from dataclasses import asdict
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pyarrow as pa
 
 from nullsift.live import store
 from nullsift.live.changes import Alert, Past, Restatement, Seen
-from nullsift.live.records import Change, Night, Problem, Promotion
+from nullsift.live.records import Change, Night, Problem
 from nullsift.panel import date_label
-from nullsift.store.database import transaction
+from nullsift.store.database import Database, transaction
 from nullsift.store.workspace import Workspace, now
 
 # A run may be killed between recording its night and telling of it, and so may the next.
@@ -20,39 +20,40 @@ NIGHTS_RETOLD = 3
 STATUS_COLUMNS = ("promotion", "status", "data_stopped", "periods", "information_ratio", "proof", "decay")
 
 
-@dataclass(frozen=True)
-class LiveState:
-    """What a night starts from: every promotion, the last night, and what has been `seen` and restated since."""
+class Tonight:
+    """What a night starts from: every promotion, the last night, and what has been `seen` and restated since.
 
-    promotions: list[Promotion]
-    past: Past
-    seen: Seen
-    restatements: list[Restatement]
+    Only returns dated `before` a moment are judged, if one is set. This is a plain class because Prefect walks
+    through the fields of a dataclass.
+    """
 
-
-def state(workspace: Workspace) -> LiveState:
-    with transaction(workspace) as database:
-        promotions = store.promotions(database)
-        retired = [each.id for each in promotions if each.retired_at]
-        seen = Seen(database.value("feeds/last"), len(promotions), retired)
-        past = Past()
-        for number, then, changes, problems in database.rows("nights/latest"):
-            rows = database.rows("nights/statuses")
-            past = Past(
-                number,
-                Seen(**json.loads(then)),
-                [Change(**each) for each in json.loads(changes)],
-                [Problem(**each) for each in json.loads(problems)],
-                {promotion: (status, stopped) for promotion, status, stopped, _ in rows},
-                max((last for *_, last in rows if last), default=datetime.min),
-            )
-        restatements = [
+    def __init__(self, workspace: Workspace, as_of: date | None) -> None:
+        self.workspace, self.today, self.folder = workspace, as_of or now().date(), workspace.new_night_folder()
+        self.before = datetime.combine(as_of + timedelta(days=1), time()) if as_of else None
+        with transaction(workspace) as database:
+            self.promotions, self.past = store.promotions(database), _past(database)
+            retired = [each.id for each in self.promotions if each.retired_at]
+            self.seen = Seen(database.value("feeds/last"), len(self.promotions), retired)
+            restated = database.rows("feeds/restatements", after=self.past.seen.feed, last=self.seen.feed)
+        self.restatements = [
             Restatement(study, role, name, count, date_label(np.datetime64(day), period), *pair)
-            for study, role, name, period, count, day, *pair in database.rows(
-                "feeds/restatements", after=past.seen.feed, last=seen.feed
-            )
+            for study, role, name, period, count, day, *pair in restated
         ]
-    return LiveState(promotions, past, seen, restatements)
+        self.studies = sorted({each.study for each in self.promotions if not each.retired_at})
+
+
+def _past(database: Database) -> Past:
+    for number, seen, changes, problems in database.rows("nights/latest"):
+        rows = database.rows("nights/statuses")
+        return Past(
+            number,
+            Seen(**json.loads(seen)),
+            [Change(**each) for each in json.loads(changes)],
+            [Problem(**each) for each in json.loads(problems)],
+            {promotion: (status, stopped) for promotion, status, stopped, _ in rows},
+            max((last for *_, last in rows if last), default=datetime.min),
+        )
+    return Past()
 
 
 def record(workspace: Workspace, night: Night, seen: Seen, alerts: Sequence[Alert]) -> None:

@@ -1,11 +1,9 @@
 """Promoting strategies to live, and retiring them."""
 
-import hashlib
 import math
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from numbers import Real
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,22 +11,18 @@ import polars as pl
 from nullsift.errors import InputError
 from nullsift.figures import counted, figure
 from nullsift.live import store
-from nullsift.live.changes import backing
-from nullsift.live.judging import first_live
 from nullsift.live.records import Promotion
-from nullsift.messages import offer
 from nullsift.panel import Floats, Period, period_keys
 from nullsift.plan import Plan
 from nullsift.progress import log
-from nullsift.report.files import TABLE
-from nullsift.store.database import Database
+from nullsift.store import runs
+from nullsift.store.database import Database, transaction
 from nullsift.store.studies import StoredStudy, visit
-from nullsift.store.universe import StoredUniverse, contents, load_universe
+from nullsift.store.universe import StoredUniverse
 from nullsift.store.workspace import Workspace, now
-from nullsift.validation.findings import METHOD
-from nullsift.validation.run import run
+from nullsift.validation.findings import Findings
+from nullsift.validation.pipeline import validate
 
-Outcome = tuple[int | None, str, pl.DataFrame]
 LARGEST_CLAIM = 50
 PROMOTIONS_LISTED = 10
 
@@ -38,34 +32,25 @@ def promote(
 ) -> list[Promotion]:
     """Each strategy's promotion. One that is live already keeps its own, and can't be given other terms."""
     asked = _checked(strategies, start, claim)
-    universe = load_universe(workspace, name)
-    study, wanted = universe.stored, dict.fromkeys(strategies)
-    if study.period == "undated":
-        raise InputError(
-            f"Study {name!r} has no dates, so live returns can't be told from its history. Add dated ones."
-        )
-    rows = {label: row for row, label in enumerate(universe.names)}
-    if unknown := [each for each in wanted if each not in rows]:
-        raise InputError(f"Study {name!r} tests no strategy {unknown[0]!r}. {offer(unknown[0], list(rows))}")
-
-    with visit(workspace, name) as (database, _):
+    wanted = dict.fromkeys(strategies)
+    with visit(workspace, name) as (database, study):
+        if study.frequency and study.period == "undated":
+            raise InputError(
+                f"Study {name!r} has no dates, so live returns can't be told from its history. Add dated ones."
+            )
         already = store.current(database, name)
+        own = StoredUniverse(database, study, only=wanted.keys() - already.keys())
         _check_plan(study.plan, already.values())
         starts = _starts(database, study, wanted, asked)
         for each in filter(None, map(already.get, wanted)):
             if claim not in (None, each.claim) or (asked and starts[each.strategy] != each.live_from):
                 raise InputError(
-                    f"{each.strategy!r} is live from {first_live(each)} with a claim of {figure(each.claim, 'ratio')}, "
+                    f"{each.strategy!r} is live from {each.first_day} with a claim of {figure(each.claim, 'ratio')}, "
                     "and those are fixed. To change them, retire it and promote it again."
                 )
-        everyone, indexes, _ = contents(database, study)
-        chosen = everyone.take(np.array(sorted(rows[each] for each in wanted if each not in already), dtype=np.int64))
-        own = StoredUniverse(workspace, database, study, study.plan, chosen, indexes, universe.calendar.dates)
-        given = dict(database.rows("trials/names", trials=chosen["id"].to_pylist()))
-        names = [given[trial] for trial in chosen["id"].to_pylist()]
-        recorded = database.rows("runs/current", study=name, revision=study.revision, method=METHOD)
-
-    new, histories = _fix_terms(own, names, starts, claim, _outcome(universe, recorded)) if len(chosen) else ([], [])
+        given = dict(database.rows("trials/names", trials=own.ids.tolist()))
+    names = [given[trial] for trial in own.ids.tolist()]
+    new, histories = _fix_terms(own, names, starts, claim) if names else ([], [])
     with visit(workspace, name) as (database, _):
         # Another process may have promoted some of them in the meantime.
         already = store.current(database, name)
@@ -142,11 +127,12 @@ def _period_start(moment: datetime, period: Period, *, after: bool) -> datetime:
 
 
 def _fix_terms(
-    chosen: StoredUniverse, names: Sequence[str], starts: dict[str, datetime], claim: float | None, outcome: Outcome
+    chosen: StoredUniverse, names: Sequence[str], starts: dict[str, datetime], claim: float | None
 ) -> tuple[list[Promotion], list[Floats]]:
     """Each strategy's promotion, and its history by the same weights. `names` are as they were given."""
-    (number, verdict, table), plan = outcome, chosen.plan
-    found = table.filter(pl.col("strategy").is_in(chosen.names))
+    findings, plan = _findings(chosen), chosen.plan
+    verdict, number = findings.verdict, findings.ledger.run if findings.ledger else None
+    found = findings.strategies.filter(pl.col("strategy").is_in(chosen.names))
     standings = found.select("strategy", "status", "shrunken_information_ratio").rows_by_key("strategy", unique=True)
     factors = np.empty((0, len(chosen.calendar))) if chosen.factors is None else chosen.factors.T
     compared = [chosen.benchmark, *factors, *([] if chosen.cash is None else [chosen.cash])]
@@ -166,16 +152,16 @@ def _fix_terms(
     return promotions, histories
 
 
-def _outcome(universe: StoredUniverse, recorded: list[tuple[int, str, str, str]]) -> Outcome:
-    """The run, verdict and strategy table of the study as it stands, found anew unless a run's file still has them."""
-    for number, verdict, report, digest in recorded:
-        file = Path(report).with_name(TABLE)
-        if file.is_file() and hashlib.sha256(written := file.read_bytes()).hexdigest() == digest:
-            table = pl.read_csv(written, infer_schema=False)
-            return number, verdict, table.cast({"shrunken_information_ratio": pl.Float64})
+def _findings(chosen: StoredUniverse) -> Findings:
+    """Those of the study as it stands: its latest run's if that is current, and otherwise found anew."""
+    with transaction(chosen.workspace) as database:
+        if number := database.value("runs/latest", study=chosen.study):
+            latest = runs.find(database, chosen.stored.name, number)
+            if latest.revision == chosen.stored.revision and (found := runs.load_findings(database, latest)):
+                return found
+        everyone = StoredUniverse(database, chosen.stored)
     log.info("Testing the study as it stands, for the verdict and the claim.")
-    findings = run(universe)
-    return recorded[0][0] if recorded else None, recorded[0][1] if recorded else findings.verdict, findings.strategies
+    return validate(everyone)
 
 
 def _deviation(label: str, history: Floats) -> float:
@@ -187,14 +173,7 @@ def _deviation(label: str, history: Floats) -> float:
 
 def _announce(promoted: Sequence[Promotion], already: Collection[str], asked: datetime | None) -> None:
     for each in promoted[:PROMOTIONS_LISTED]:
-        log.info(
-            "%r is %slive from %s, with a claimed information ratio of %s. %s",
-            each.strategy,
-            "already " if each.strategy in already else "",
-            first_live(each),
-            figure(each.claim, "ratio"),
-            backing(each),
-        )
+        log.info("%r %s", each, "It was promoted already." if each.strategy in already else each.backing)
     if more := promoted[PROMOTIONS_LISTED:]:
         log.info("So are %s more.", figure(len(more), "count"))
     if asked and any(each.live_from > asked for each in promoted):

@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from nullsift.figures import counted, figure
+from nullsift.live.text import live_table
 from nullsift.panel import Dates, Floats
 from nullsift.plan import Plan
-from nullsift.validation.findings import NOT_IN_JSON, SCHEMA, plain
+from nullsift.records import NOT_IN_JSON, to_json
+from nullsift.tables import first_rows
+from nullsift.validation.findings import SCHEMA
 
 Status = Literal["watching", "proven", "decayed", "stale"]
 # In the order in which they need attention.
@@ -45,6 +48,19 @@ class Promotion:
     retired_at: datetime | None = None
     live_until: datetime | None = None
     reason: str | None = None
+
+    def __repr__(self) -> str:
+        claim = figure(self.claim, "ratio")
+        return f"{self.strategy!r} is live from {self.first_day}, with a claimed information ratio of {claim}."
+
+    @property
+    def first_day(self) -> str:
+        return self.live_from.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+
+    @property
+    def backing(self) -> str:
+        verdict, standing = (word.replace("_", " ") for word in (self.verdict, self.standing))
+        return f"The study's verdict was “{verdict}”, and its own status “{standing}”."
 
     @property
     def factors(self) -> int:
@@ -195,4 +211,17 @@ class Night:
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of result.json."""
-        return {"schema": SCHEMA, **plain(self), "report": self.report and str(self.report)}
+        return {"schema": SCHEMA, **to_json(self), "report": self.report and str(self.report)}
+
+    def __repr__(self) -> str:
+        parts = [f"As of {self.as_of}. {self.headline}"]
+        if self.night is None:
+            parts.append("Later returns have been judged already, so this look at the past is not recorded.")
+        elif self.changes:
+            changes = [vars(change) | {"what_changed": change.text} for change in self.changes]
+            parts.append(first_rows(("on", "study", "strategy", "what_changed"), changes))
+        elif self.live:
+            parts.append("Nothing has changed.")
+        if self.live:
+            parts.append(live_table([vars(each) for each in self.live]))
+        return "\n\n".join([*parts, f"Report  {self.report}"])

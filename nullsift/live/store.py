@@ -1,6 +1,7 @@
 """Promotions, and the returns that are fed to them."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -104,4 +105,4 @@ def source(database: Database, study: str) -> dict[str, Any] | None:
 
 
 def set_source(database: Database, study: str, settings: dict[str, Any] | None) -> None:
-    database.rows("feeds/set_source", study=study, settings=settings and json.dumps(settings))
+    database.rows("feeds/set_source", study=study, settings=settings and json.dumps(settings, default=os.fspath))

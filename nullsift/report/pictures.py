@@ -51,13 +51,13 @@ def discovery_curve(findings: Findings) -> Chart:
 def sorted_p(findings: Findings) -> Chart:
     p, m, plan = findings.strategies["p"].sort().to_numpy(), findings.trials, findings.plan
     ranks = np.unique(np.geomspace(1, len(p), POINTS).round().astype(int)).tolist()
-    lowest = min(plan.alpha, plan.fdr) / m
+    lowest = min(plan.alpha / findings.looks.cost, plan.fdr) / m
     return Chart(
         description="Raw p-values from the smallest up, against the lines that BH and Holm set.",
         x=count_axis("Rank, smallest p-value first", len(p), smallest=1),
         y=probability_axis("Raw p-value", max(min(p[0], lowest) / 3, lowest * DEPTH)),
         series=[
-            Series("Holm", "limit", [(k, plan.alpha / (m - k + 1)) for k in ranks]),
+            Series("Holm", "limit", [(k, plan.alpha / findings.looks.cost / (m - k + 1)) for k in ranks]),
             Series("BH", "luck", [(k, plan.fdr * k / m) for k in ranks]),
             Series("Strategies", "found", [(k, p[k - 1]) for k in ranks], "dots"),
         ],

@@ -3,7 +3,7 @@
 import math
 
 from nullsift.figures import counted, figure
-from nullsift.plan import Measure
+from nullsift.options import Measure
 from nullsift.validation.findings import Champion, Findings, Verdict
 from nullsift.validation.reasons import HURDLES
 

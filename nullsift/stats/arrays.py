@@ -33,7 +33,7 @@ def require(holds: bool | np.bool_, name: str, value: object, expected: str) -> 
         raise InputError(f"{name} is {value!r}. It must be {expected}.")
 
 
-def take(record: Record, rows: Ints | Mask | slice) -> Record:
+def take(record: Record, rows: Ints | Mask | slice | int) -> Record:
     """Some strategies of a dataclass whose every field is an array with a row for each strategy."""
     taken: Record = replace(record, **{f.name: getattr(record, f.name)[rows] for f in fields(record)})
     return taken

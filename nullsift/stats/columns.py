@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nullsift.stats._kernels.block_length import politis_white
-from nullsift.stats._kernels.compiled import kernel, summing_kernel
-from nullsift.stats._kernels.sums import centre, dot
+from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.sums import centre, moments
 from nullsift.stats.arrays import Floats, as_series, require
-from nullsift.stats.profile import ABSOLUTE_ROUNDING, MIN_PERIODS, RELATIVE_ROUNDING
-from nullsift.stats.sharpe import expected_max_sharpe, psr_of_each
+from nullsift.stats.profile import MIN_PERIODS, describe, varies
+from nullsift.stats.sharpe import luck_by_spread, psr_of_each
 
 # Politis and White's rule looks at five autocorrelations at the least.
 SHORTEST_FOR_BLOCKS = 8
@@ -21,7 +21,8 @@ def optimal_block_length(x: ArrayLike) -> Floats:
     White 2004; Patton, Politis and White 2009). It can be below 1. NaN for a column that is flat, or has
     fewer than 8 observations.
     """
-    return _block_lengths(as_series(x))
+    mean, deviation, lengths = _block_lengths(as_series(x))
+    return np.where(varies(mean, deviation), lengths, np.nan)
 
 
 def deflated_sharpe(x: ArrayLike, m: int | None = None) -> Floats:
@@ -33,41 +34,24 @@ def deflated_sharpe(x: ArrayLike, m: int | None = None) -> Floats:
     series = as_series(x)
     m = len(series) if m is None else m
     require(m >= len(series), "m", m, f"at least the {len(series):,} columns given")
-    sharpe, n, skew, kurtosis = moments(series)
-    tested = sharpe[~np.isnan(sharpe)]
-    spread = tested.var(ddof=1) if len(tested) > 1 else 0.0
-    floor = 1 / n if m > len(series) or len(tested) == 1 else 0.0
-    return psr_of_each(sharpe, n, skew, kurtosis, expected_max_sharpe(m) * np.sqrt(np.maximum(spread, floor)))
+    sharpe, n, skew, kurtosis = sharpe_ratios(series)
+    return psr_of_each(sharpe, n, skew, kurtosis, luck_by_spread(sharpe[~np.isnan(sharpe)], n, m, len(series)))
 
 
-@kernel
-def _varies(mean: float, squares: float, n: int) -> bool:
-    return squares > (n - 1) * max(RELATIVE_ROUNDING * abs(mean), ABSOLUTE_ROUNDING) ** 2
+def sharpe_ratios(series: Floats) -> Floats:
+    """Rows of Sharpe ratio, periods, skew and kurtosis: NaN for a strategy that can't be tested."""
+    periods, active, (mean, deviation, skew, kurtosis, _) = describe(series, np.empty((0, 0), np.float32))
+    figures = np.where((active >= MIN_PERIODS) & varies(mean, deviation), [deviation, periods, skew, kurtosis], np.nan)
+    figures[0] = mean / figures[0]
+    return figures
 
 
 @kernel
 def _block_lengths(series: Floats) -> Floats:
-    lengths, x = np.full(len(series), np.nan), np.empty(series.shape[1])
+    """Rows of mean, deviation and block length."""
+    found, x = np.full((3, len(series)), np.nan), np.empty(series.shape[1])
     for j in range(len(series)):
         n, mean = centre(series[j], x)
-        if n >= SHORTEST_FOR_BLOCKS and _varies(mean, dot(x[:n], x[:n]), n):
-            lengths[j] = politis_white(x[:n])
-    return lengths
-
-
-@summing_kernel
-def moments(series: Floats) -> Floats:
-    """Rows of Sharpe ratio, periods, skew and kurtosis: NaN for a strategy that can't be tested."""
-    figures, x = np.full((4, len(series)), np.nan), np.empty(series.shape[1])
-    for j in range(len(series)):
-        n, mean = centre(series[j], x)
-        second = third = fourth = 0.0
-        active = 0
-        for t in range(n):
-            square = x[t] * x[t]
-            second, third, fourth = second + square, third + square * x[t], fourth + square * square
-            active += abs(x[t] + mean) > ABSOLUTE_ROUNDING
-        if active >= MIN_PERIODS and _varies(mean, second, n):
-            figures[0, j], figures[1, j] = mean / np.sqrt(second / (n - 1)), n
-            figures[2, j], figures[3, j] = np.sqrt(n) * third / second**1.5, n * fourth / second**2
-    return figures
+        if n >= SHORTEST_FOR_BLOCKS:
+            found[0, j], found[1, j], found[2, j] = mean, moments(x[:n])[0], politis_white(x[:n])
+    return found

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.records import ByValue
 from nullsift.stats._kernels import simd
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.resampled_means import deviations, mean_errors
@@ -25,8 +26,8 @@ ROUNDING = 1e-5
 COLUMNS_FOR_BLOCK_LENGTH = 200
 
 
-@dataclass(frozen=True)
-class ConfidenceSet:
+@dataclass(frozen=True, eq=False)
+class ConfidenceSet(ByValue):
     """`included` marks the set, and `left_out` the columns with fewer than 24 observations.
 
     A column is in the set at any level below its `p`, which is NaN where it was not compared pair by pair.

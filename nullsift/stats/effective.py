@@ -8,7 +8,7 @@ from scipy.special import log_ndtr
 
 from nullsift.stats._kernels.resampled_means import deviations, mean_errors
 from nullsift.stats.arrays import Floats, Ints, Singles, as_series, require
-from nullsift.stats.columns import moments
+from nullsift.stats.columns import sharpe_ratios
 
 MAX_SAMPLED = 1000
 # Strategies this correlated share half their variance.
@@ -40,7 +40,7 @@ def effective_trials(x: ArrayLike, seed: int = 0) -> EffectiveTrials:
     """
     require(0 <= seed < 2**63, "seed", seed, "from 0 to 2^63 − 1")
     series = as_series(x)
-    sharpe = moments(series)[0]
+    sharpe = sharpe_ratios(series)[0]
     rows = np.argsort(-sharpe)[: np.count_nonzero(~np.isnan(sharpe))]
     require(len(rows) > 0, "The number of columns with 24 non-zero periods and any variance", 0, "1 or more")
     parts = mean_errors(series, rows, series.shape[1] ** (1 / 3), REPLICATIONS, seed)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from nullsift.records import ByValue
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats._kernels.noise import COUNT, THIRD, TOTAL, VARIANCE, WORST, follow
 from nullsift.stats.arrays import Floats, Mask, as_series, require
@@ -27,8 +28,8 @@ LONGEST_WAIT_YEARS = 100
 ROWS_PER_BATCH = 64
 
 
-@dataclass(frozen=True)
-class ClaimedRange:
+@dataclass(frozen=True, eq=False)
+class ClaimedRange(ByValue):
     """The sum of live excess returns that a claim implies, each with the shape of live."""
 
     low: Floats

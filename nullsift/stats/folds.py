@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.records import ByValue
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
 from nullsift.stats.profile import RELATIVE_ROUNDING
@@ -19,8 +20,8 @@ COUNT, SUM, SQUARES = range(3)
 ENOUGH = 12
 
 
-@dataclass(frozen=True)
-class WalkForward:
+@dataclass(frozen=True, eq=False)
+class WalkForward(ByValue):
     """Fold k runs from `edges[k]` to `edges[k + 1]` and holds column `picks[k]`, or −1 for none.
 
     `in_sample` is each pick's Sharpe ratio before its fold, and `returns` what was earned: NaN in the first

@@ -25,7 +25,7 @@ ROWS_PER_BATCH = 2048
 
 
 @dataclass(frozen=True)
-class Marginals:
+class RobustTest:
     """The robust test of each testable strategy.
 
     `inflation` has a column for each block length: the factor by which a standard error from such blocks
@@ -65,7 +65,7 @@ def normal_score(p: Floats) -> Floats:
     return np.asarray(-ndtri(np.clip(p, 1e-300, 1 - 1e-16)))
 
 
-def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] = ()) -> Marginals:
+def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] = ()) -> RobustTest:
     """Test strategies, all testable, from a calendar of `periods` rows."""
     spectra = catalogue(periods)
     weights = pooled_weights(tested, spectra)
@@ -73,7 +73,7 @@ def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] 
     false_alarms = np.concatenate([ndtr(-t / np.sqrt(unseen)) for t in MATCHED_T])
     skew, floor = feared_skew(tested), unmet_crashes(tested)
 
-    def test(rows: slice) -> Marginals:
+    def test(rows: slice) -> RobustTest:
         some = take(tested, rows)
         plain = plain_p(some)
         p, alarms = _average_over_spectra(
@@ -82,7 +82,7 @@ def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] 
         )  # fmt: skip
         mild, decisive = (-t / ndtri(half) for t, half in zip(MATCHED_T, np.hsplit(alarms, 2), strict=True))
         reach = np.interp(some.plain_t**2, np.square(MATCHED_T), (0, 1))[:, None]
-        return Marginals(np.clip(p, np.maximum(plain, floor[rows]), 1), mild + reach * (decisive - mild))
+        return RobustTest(np.clip(p, np.maximum(plain, floor[rows]), 1), mild + reach * (decisive - mild))
 
     starts = range(0, max(len(skew), 1), ROWS_PER_BATCH)
     return stack(on_all_cores(test, (slice(start, start + ROWS_PER_BATCH) for start in starts)))

@@ -11,7 +11,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nullsift.plan import Measure
+from nullsift.options import Measure
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
@@ -75,11 +75,10 @@ def influence_series(
 def measured(
     returns: Floats, benchmark: Floats, measure: Measure, factors: Floats | None = None, cash: Floats | None = None
 ) -> Measured:
-    """`influence_series` with a row for each strategy and for each factor. Against zero, cash is the benchmark."""
+    """`influence_series` with a row for each strategy and for each factor."""
     factors = np.empty((0, len(benchmark))) if factors is None else factors
     weights = np.zeros((len(returns), 3 + len(factors)))
-    against_cash = cash is not None and not benchmark.any()
-    benchmark = cash if cash is not None and against_cash else benchmark
+    benchmark = benchmark_or_cash(benchmark, cash)
     excess, risky = np.subtract(returns, benchmark, order="C"), not is_cash(benchmark)
     weights[:, 0], weights[:, 1] = 1, -1
     risks = np.vstack([benchmark if cash is None else benchmark - cash, factors])
@@ -90,8 +89,13 @@ def measured(
         fitted = _adjust(excess, np.ascontiguousarray(benchmark), interest, _delayed(risks[used]), measure == "sharpe")
         weights[:, [0] if measure == "sharpe" else 1 + used] += fitted
     # Whatever is borrowed or left idle earns interest.
-    weights[:, -1] = -weights[:, 0] - (0 if against_cash else weights[:, 1])
+    weights[:, -1] = -weights[:, 0] - (0 if benchmark is cash else weights[:, 1])
     return Measured(excess, weights)
+
+
+def benchmark_or_cash(benchmark: Floats, cash: Floats | None) -> Floats:
+    """Against zero, cash is the benchmark."""
+    return benchmark if cash is None or benchmark.any() else cash
 
 
 def is_cash(benchmark: Floats) -> bool:

@@ -11,6 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.records import ByValue
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
 from nullsift.stats.folds import (
@@ -29,8 +30,8 @@ MAX_BLOCKS = 24
 TILE = 128
 
 
-@dataclass(frozen=True)
-class PboResult:
+@dataclass(frozen=True, eq=False)
+class PboResult(ByValue):
     """`logits`, and the winner's Sharpe ratios `in_sample` and `out_of_sample`, have an entry for each split.
 
     `slope` and `intercept` fit the second ratio to the first, and `probability_of_loss` is the share of splits

@@ -11,7 +11,7 @@ from scipy.fft import dct
 
 from nullsift.stats._kernels.block_length import politis_white
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
-from nullsift.stats._kernels.sums import centre
+from nullsift.stats._kernels.sums import centre, moments
 from nullsift.stats.arrays import Floats, Ints, Mask, Singles, stack
 from nullsift.stats.threads import on_all_cores
 
@@ -51,7 +51,7 @@ class Profile:
 
     @property
     def varies(self) -> Mask:
-        return self.deviation > np.maximum(RELATIVE_ROUNDING * np.abs(self.mean), ABSOLUTE_ROUNDING)
+        return varies(self.mean, self.deviation)
 
     @property
     def testable(self) -> Mask:
@@ -65,6 +65,11 @@ class Profile:
     @property
     def plain_t(self) -> Floats:
         return self.sharpe * np.sqrt(self.periods)
+
+
+def varies(mean: Floats, deviation: Floats) -> Mask:
+    """Beyond rounding."""
+    return deviation > np.maximum(RELATIVE_ROUNDING * np.abs(mean), ABSOLUTE_ROUNDING)
 
 
 def band_edges(periods: int) -> Floats:
@@ -82,7 +87,8 @@ def profile(series: Floats) -> Profile:
 
 
 def _profile_batch(series: Floats, edges: Floats) -> Profile:
-    periods, active, figures, standard = _describe(series)
+    standard = np.zeros(series.shape, np.float32)
+    periods, active, figures = describe(series, standard)
     for length in np.unique(periods[periods >= MIN_PERIODS]):
         rows = periods == length
         standard[rows, :length] = dct(standard[rows, :length], overwrite_x=True)
@@ -111,37 +117,26 @@ def activity(series: Floats) -> Ints:
 
 
 @summing_kernel
-def _describe(series: Floats) -> tuple[Ints, Ints, Floats, Singles]:
+def describe(series: Floats, standard: Singles) -> tuple[Ints, Ints, Floats]:
+    """Each row's periods and active periods, and rows of mean, deviation, skew, kurtosis and block length.
+
+    The last is found, and `standard` filled with the standard scores, only if that has rows.
+    """
     count, length = series.shape
     periods, active = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    figures = np.full((5, count), np.nan)
-    standard = np.zeros((count, length), np.float32)
-    x = np.empty(length)
+    figures, x = np.full((5, count), np.nan), np.empty(length)
     for j in range(count):
-        row = series[j]
-        n, mean = centre(row, x)
-        second = third = fourth = 0.0
-        for t in range(n):
-            square = x[t] * x[t]
-            second += square
-            third += square * x[t]
-            fourth += square * square
-        moving = 0
+        row, moving = series[j], 0
+        n, figures[0, j] = centre(row, x)
+        figures[1, j], figures[2, j], figures[3, j] = moments(x[:n])
         for t in range(length):
             moving += abs(row[t]) > ABSOLUTE_ROUNDING
         periods[j], active[j] = n, moving
-        figures[0, j] = mean
-        if n < 2:
-            continue
-        figures[1, j] = np.sqrt(second / (n - 1))
-        if second > 0:
-            figures[2, j] = np.sqrt(n) * third / second**1.5
-            figures[3, j] = n * fourth / second**2
-            figures[4, j] = politis_white(x[:n])
-            scale = 1 / figures[1, j]
+        if len(standard) and figures[1, j] > 0:
+            figures[4, j], scale = politis_white(x[:n]), 1 / figures[1, j]
             for t in range(n):
                 standard[j, t] = x[t] * scale
-    return periods, active, figures, standard
+    return periods, active, figures
 
 
 @kernel

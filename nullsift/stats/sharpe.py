@@ -48,6 +48,17 @@ def expected_max_sharpe(m: float, variance: float = 1.0) -> float:
     return math.sqrt(variance) * max(float(best), 0.0)
 
 
+def luck_by_spread(ratios: Floats, n: Floats | float, m: int, kept: int) -> Floats:
+    """`expected_max_sharpe` at the variance of the tested `ratios`, for a strategy with n periods.
+
+    A kept subset looks more alike than the search did, so its variance is at least the 1/n of pure noise.
+    """
+    # Sorted, so that rounding does not depend on the order of the columns.
+    spread = np.sort(ratios).var(ddof=1) if len(ratios) > 1 else 0.0
+    floor = 1 / n if m > kept or len(ratios) == 1 else 0.0
+    return np.asarray(expected_max_sharpe(m) * np.sqrt(np.maximum(spread, floor)))
+
+
 def expected_luckiest(maxima: Singles, resampled: int, m: int) -> float:
     """The t expected of the best of m worthless trials, of which `resampled` gave these ascending bootstrap maxima.
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.records import ByValue
 from nullsift.stats.arrays import Floats, Ints, Mask, require
 from nullsift.stats.corrections import adjust
 
 NEVER = -1
 
 
-@dataclass(frozen=True)
-class Statuses:
+@dataclass(frozen=True, eq=False)
+class Statuses(ByValue):
     """The row on which each strategy was proven and on which it decayed, or -1.
 
     `bar` is the e-value that would prove one more strategy today.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.records import ByValue
 from nullsift.stats import bootstrap
 from nullsift.stats.arrays import REALITY_CHECK, Floats, Singles, as_series, require, take
 from nullsift.stats.bootstrap import Setting, Tally
@@ -16,8 +17,8 @@ from nullsift.stats.threads import cores, on_all_cores
 MIN_BLOCKS = 4
 
 
-@dataclass(frozen=True)
-class SpaResult:
+@dataclass(frozen=True, eq=False)
+class SpaResult(ByValue):
     """`lower` ≤ `consistent` ≤ `upper` are SPA's p-values; use `consistent`.
 
     `t` and `romano_wolf` (adjusted p-values) have an entry for each column: NaN and 1 where it is untested.

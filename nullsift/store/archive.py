@@ -2,13 +2,13 @@
 
 import hashlib
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 
+from nullsift.drafts import drafts
 from nullsift.errors import InputError
 
 MANIFEST = "manifest.json"
@@ -59,12 +59,8 @@ def new_folder(folder: Path, way_out: str) -> Iterator[Path]:
         raise InputError(f"{folder} is already in use, and is never overwritten. {way_out}")
     if folder.is_mount():
         raise InputError(f"{folder} is the top of a disk. {way_out}")
-    draft = folder.with_name(f".nullsift-unfinished-{uuid.uuid4().hex}")
-    draft.mkdir(parents=True)
-    try:
+    with drafts(folder.parent, folder.name) as place:
+        (draft := place / folder.name).mkdir()
         if folder.exists():
             shutil.copymode(folder, draft)
         yield draft
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Brief, exclusive visits to the DuckDB file, and bringing its schema up to date."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from nullsift.drafts import drafts
 from nullsift.errors import NullsiftError, disk_fault
 from nullsift.progress import log
 from nullsift.sql import migrations, statement
@@ -29,8 +29,8 @@ class Database:
     so that the workspace can move.
     """
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, root: Path) -> None:
-        self.connection, self._root = connection, root
+    def __init__(self, connection: duckdb.DuckDBPyConnection, workspace: Workspace) -> None:
+        self.connection, self.workspace, self._root = connection, workspace, workspace.root
 
     def rows(self, name: str, /, incoming: "pa.Table | None" = None, **parameters: object) -> list[tuple[Any, ...]]:
         if incoming is not None:
@@ -88,7 +88,7 @@ def transaction(workspace: Workspace, schema: int | None = None) -> Iterator[Dat
             opening.create(workspace)
         while True:
             with opening.attached(workspace.database, read_only=not writable) as connection:
-                database = Database(connection, workspace.root)
+                database = Database(connection, workspace)
                 if (version := _version(database)) == wanted:
                     connection.begin()
                     yield database
@@ -96,11 +96,6 @@ def transaction(workspace: Workspace, schema: int | None = None) -> Iterator[Dat
                     return
             _check_migratable(workspace, version, wanted, writable)
             _migrate(workspace, version, wanted)
-
-
-def flush_to_disk(path: Path) -> None:
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
 
 
 def _version(database: Database) -> int:
@@ -126,7 +121,7 @@ def _migrate(workspace: Workspace, version: int, wanted: int) -> None:
         backup = _back_up(workspace, version)
         log.warning("Bringing the store from schema version %d to %d. Its backup is %s.", version, wanted, backup)
     with opening.attached(workspace.database) as connection:
-        database = Database(connection, workspace.root)
+        database = Database(connection, workspace)
         connection.begin()
         for migration in migrations()[version:wanted]:
             try:
@@ -145,11 +140,6 @@ def _back_up(workspace: Workspace, version: int) -> Path:
     with opening.attached(workspace.database) as connection:
         connection.execute(statement("workspace/checkpoint"))
     backup = workspace.root / "backups" / f"schema-{version}.duckdb"
-    backup.parent.mkdir(exist_ok=True)
-    draft = backup.with_name(f".{backup.name}.draft")
-    try:
-        shutil.copy(workspace.database, draft)
-        flush_to_disk(draft)
-        return draft.replace(backup)
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafts(backup.parent, backup.name) as draft:
+        shutil.copy(workspace.database, draft / backup.name)
+    return backup

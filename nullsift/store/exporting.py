@@ -10,9 +10,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from nullsift.drafts import DRAFT
 from nullsift.errors import InputError, NullsiftError
 from nullsift.store.archive import MANIFEST, PLACES, SEALED, digest, grouped, new_folder, sealed_rows, shown_rows
-from nullsift.store.database import Database, flush_to_disk, transaction
+from nullsift.store.database import Database, transaction
 from nullsift.store.workspace import Workspace, moment, now
 
 PIECES = 2048
@@ -31,13 +32,11 @@ def export(workspace: Workspace, folder: Path) -> None:
             schema, sequences = database.value("workspace/version"), dict(database.rows("export/sequences"))
         # A report is written before its row, so every row that was exported has its report by now.
         _copy_files(workspace, draft)
-        files = {}
-        for path in sorted(filter(Path.is_file, draft.rglob("*"))):
-            flush_to_disk(path)
-            files[path.relative_to(draft).as_posix()] = digest(path)
+        files = {
+            path.relative_to(draft).as_posix(): digest(path) for path in sorted(draft.rglob("*")) if path.is_file()
+        }
         manifest = {"schema": schema, "exported_at": moment(now()), "sequences": sequences, "files": files}
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
-        flush_to_disk(draft / MANIFEST)
 
 
 def _write_tables(database: Database, folder: Path) -> None:
@@ -81,8 +80,8 @@ def _copy_files(workspace: Workspace, folder: Path) -> None:
     for entry, place in PLACES.items():
         top = workspace.root / entry
         for path in (top, *top.rglob("*")):
-            # Hidden files are locks and drafts.
-            if path.is_file() and not path.name.startswith("."):
+            # Hidden files are locks.
+            if path.is_file() and not path.name.startswith(".") and DRAFT not in str(path.relative_to(top)):
                 copy = folder / place / path.relative_to(workspace.root)
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileNotFoundError):

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 from filelock import FileLock, Timeout
 
+from nullsift.drafts import drafts
 from nullsift.errors import NullsiftError
 from nullsift.progress import log
 from nullsift.sql import statement
@@ -65,14 +66,8 @@ def create(workspace: Workspace) -> None:
             f"{workspace.database} is missing, though its journal is there. Put the store back, "
             f"or delete {journal.name} to start afresh."
         )
-    draft = workspace.root / ".nullsift.duckdb.draft"
-    draft.unlink(missing_ok=True)
-    try:
-        with attached(draft):
-            pass
-        draft.replace(workspace.database)
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafts(workspace.root, workspace.database.name) as draft, attached(draft / workspace.database.name):
+        pass
 
 
 @contextmanager

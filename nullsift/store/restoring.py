@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from nullsift.errors import InputError, NullsiftError
 from nullsift.sql import migrations
 from nullsift.store.archive import MANIFEST, PLACES, SEALED, digest, grouped, new_folder, sealed_rows, shown_rows
-from nullsift.store.database import ROWS_PER_BATCH, Database, flush_to_disk, transaction
+from nullsift.store.database import ROWS_PER_BATCH, Database, transaction
 from nullsift.store.workspace import Workspace, checked_name
 
 BAD_ROWS = (pa.ArrowInvalid, duckdb.DataError, duckdb.IntegrityError, duckdb.InvalidInputException)
@@ -114,4 +114,3 @@ def _copy_files(export: Export, root: Path) -> None:
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.touch(0o600 if parts[0] == SEALED else 0o666)
             shutil.copyfile(export.file(name), copy)
-            flush_to_disk(copy)

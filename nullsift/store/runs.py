@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from nullsift.errors import InputError
+from nullsift.records import from_json
 from nullsift.store.database import Database, transaction
 from nullsift.store.universe import StoredUniverse
 from nullsift.store.workspace import now
@@ -21,6 +24,7 @@ class StoredRun:
     revision: int
     confirmed: list[str]
     table_digest: str
+    report: str
     result: dict[str, Any]
 
     @property
@@ -30,9 +34,15 @@ class StoredRun:
 
 
 def find(database: Database, study: str, run: int) -> StoredRun:
-    for number, revision, names, digest, result in database.rows("runs/find", study=study, run=run):
-        return StoredRun(number, revision, names, digest, json.loads(result))
+    for row in database.records("runs/find", study=study, run=run):
+        return StoredRun(**row | {"result": json.loads(row["result"])})
     raise InputError(f"Study {study!r} has no run {run}. `nullsift status --study` lists its runs.")
+
+
+def load_findings(database: Database, run: StoredRun) -> Findings | None:
+    """What a run found. None where it was made by another method, or before its table was stored."""
+    table = pl.DataFrame(database.table("runs/strategies", run=run.id))
+    return from_json(Findings, run.result | {"strategies": table}) if run.is_current and len(table) else None
 
 
 def record(universe: StoredUniverse, findings: Findings, report: Path) -> None:
@@ -56,6 +66,7 @@ def record(universe: StoredUniverse, findings: Findings, report: Path) -> None:
     }
     with transaction(universe.workspace) as database:
         database.rows("runs/add", None, now=now(), **row)
+        database.rows("runs/add_strategies", findings.strategies.with_row_index("rank", 1).to_arrow(), run=row["id"])
 
 
 def confirmed(findings: Findings) -> list[str]:

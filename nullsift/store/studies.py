@@ -5,15 +5,17 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from nullsift.errors import InputError
-from nullsift.panel import Dates, Period, period_keys
+from nullsift.panel import Dates, Frequency, Period, period_keys
 from nullsift.plan import Plan
+from nullsift.records import from_json
 from nullsift.store.database import Database, transaction
 from nullsift.store.workspace import Workspace, moment, now
-from nullsift.validation.ledger import Holdout, Opened, SweepEntry
+from nullsift.validation.ledger import Holdout, SweepEntry
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,11 @@ class StoredSweep:
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """`frequency` is the period and the periods in a year, and None until some trial has returns."""
+    """`frequency` is None until some trial has returns."""
 
     name: str
     revision: int
-    frequency: tuple[Period, float] | None
+    frequency: Frequency | None
     plans: list[StoredPlan]
     sweeps: list[StoredSweep]
 
@@ -112,8 +114,7 @@ def holdout(database: Database, study: StoredStudy) -> Holdout | None:
         return None
     if (answer := database.value("plans/holdout", study=study.name, revision=study.revision)) is None:
         return Holdout(study.plan.holdout_from)
-    recorded = json.loads(answer)
-    return Holdout(**recorded | {"strategies": [Opened(**row) for row in recorded["strategies"]]})
+    return cast(Holdout, from_json(Holdout, json.loads(answer)))
 
 
 def create(database: Database, name: str) -> None:
@@ -130,20 +131,3 @@ def create(database: Database, name: str) -> None:
 def revise(database: Database, study: str, kind: str) -> int:
     """Enter a change, after which the study needs validating. Returns its revision."""
     return int(database.value("studies/revise", study=study, now=now(), kind=kind))
-
-
-def retract(workspace: Workspace, study: str, sweep: int, reason: str) -> None:
-    """Take a sweep's trials, and the periods that it added to others, out of the tests. They stay in m."""
-    reason = checked_reason(reason, "A retraction")
-    with visit(workspace, study) as (database, found):
-        if not 1 <= sweep <= len(found.sweeps):
-            raise InputError(f"Study {study!r} has no sweep {sweep}. `nullsift status --study` lists its sweeps.")
-        if (chosen := found.sweeps[sweep - 1]).entry.retracted is None:
-            revision = revise(database, study, "retraction")
-            database.rows("sweeps/retract", revision=revision, sweep=chosen.revision, reason=reason)
-
-
-def checked_reason(reason: object, what: str) -> str:
-    if not isinstance(reason, str) or not reason.strip():
-        raise InputError(f"{what} needs a reason, which every later report shows. Say why in a few words.")
-    return reason.strip()

@@ -1,109 +1,111 @@
 """A stored study as a universe to test. Rows are only ever added, so it stays consistent while others write."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nullsift.errors import InputError
-from nullsift.panel import Calendar, Dates, Floats
+from nullsift.messages import offer
+from nullsift.panel import Calendar, Floats
 from nullsift.plan import Plan, Role
 from nullsift.store import references, trial_returns
 from nullsift.store.database import Database, transaction
 from nullsift.store.series import union_of_dates
 from nullsift.store.studies import StoredStudy, holdout, visit
-from nullsift.store.trial_returns import DateIndex
 from nullsift.store.workspace import Workspace
 from nullsift.validation.looks import Looks
 from nullsift.validation.universe import Universe, checked_trials
 
 
 class StoredUniverse(Universe):
-    """Some stored trials on some dates, under a plan. Returns are read when needed, and only for those dates."""
+    """A study's standing trials on its dates before the holdout. Returns are read when needed.
+
+    `only` names the trials to take, `sealed` takes the holdout's dates instead, `plan` replaces the one in force,
+    and `looks` those on record.
+    """
 
     def __init__(
         self,
-        workspace: Workspace,
         database: Database,
         stored: StoredStudy,
-        plan: Plan,
-        chosen: pa.Table,
-        indexes: Sequence[DateIndex],
-        dates: Dates,
         trials: int | None = None,
+        *,
+        only: Collection[str] | None = None,
+        sealed: bool = False,
+        plan: Plan | None = None,
+        looks: Looks | None = None,
     ) -> None:
-        assert stored.frequency is not None
-        self.workspace, self.stored = workspace, stored
-        self._ids, self._indexes = chosen["id"].to_numpy(), indexes
-        names = chosen["label"].to_pylist()
+        self.workspace, self.stored, plan = database.workspace, stored, plan or stored.plan
+        chosen = database.table("trials/of_sweeps", sweeps=stored.standing)
+        ids = chosen["id"].to_numpy()
+        self._indexes = [
+            index
+            for index in trial_returns.indexes(database, stored, stored.standing)
+            if np.searchsorted(ids, index.first) < np.searchsorted(ids, index.last, "right")
+        ]
+        dates = union_of_dates([index.dates for index in self._indexes], stored.period)
+        dates = dates[stored.unsealed(dates) :] if sealed else dates[: stored.unsealed(dates)]
+        if stored.frequency is None or not len(chosen) or not (len(dates) or sealed):
+            raise InputError(
+                f"Study {stored.name!r} has nothing to test: its trials are all retracted, failed or sealed. "
+                "Add a sweep."
+            )
+        labels = chosen["label"].to_pylist()
+        if only is not None:
+            if unknown := sorted(set(only) - set(labels)):
+                raise InputError(f"Study {stored.name!r} tests no strategy {unknown[0]!r}. {offer(unknown[0], labels)}")
+            chosen = chosen.filter(pc.is_in(chosen["label"], pa.array(list(only), chosen["label"].type)))
+            labels = chosen["label"].to_pylist()
+        self.ids, opened = chosen["id"].to_numpy(), holdout(database, stored)
 
         def compared(role: Role) -> Floats:
             """A row for each series. Nothing can be tested against one that is not stored."""
             found = references.stored(database, stored, role, plan.label(role))
             return found.on(dates) if found else np.full((1, len(dates)), np.nan)
 
-        settings = zip(names, chosen["parameters"].to_pylist(), strict=True)
+        settings = zip(labels, chosen["parameters"].to_pylist(), strict=True)
         super().__init__(
             Calendar(dates, *stored.frequency),
-            names,
+            labels,
             self._returns,
             np.zeros(len(dates)) if plan.against_zero else compared("benchmark")[0],
             plan,
-            trials,
+            None if sealed else checked_trials(trials, sum(sweep.tried for sweep in stored.sweeps)),
             stored.name,
             factors=compared("factors").T if plan.factors else None,
             cash=compared("cash")[0] if plan.label("cash") else None,
             parameters={name: json.loads(text) for name, text in settings if text},
             turnover=self._turnover,
+            looks=looks or Looks.after(database.value("runs/lengths", study=stored.name), len(dates)),
+            held_up={row.strategy for row in opened.strategies if row.status == "confirmed"} if opened else (),
+            out_of_sample=sealed,
         )
 
     def _returns(self, rows: slice) -> Floats:
         with transaction(self.workspace) as database:
-            return trial_returns.gather(database, self._indexes, self._ids[rows], self.calendar.keys)
+            return trial_returns.gather(database, self._indexes, self.ids[rows], self.calendar.keys)
 
     def _turnover(self, row: int) -> Floats | None:
         with transaction(self.workspace) as database:
-            found = trial_returns.gather(database, self._indexes, self._ids[[row]], self.calendar.keys, "turnover")
+            found = trial_returns.gather(database, self._indexes, self.ids[[row]], self.calendar.keys, "turnover")
         return None if np.isnan(found).all() else found[0]
 
 
 def load_universe(
-    workspace: Workspace,
-    study: str,
-    trials: int | None = None,
-    *,
-    revision: int | None = None,
-    plan: Plan | None = None,
-    looks: Looks | None = None,
+    workspace: Workspace, study: str, trials: int | None = None, revision: int | None = None, looks: Looks | None = None
 ) -> StoredUniverse:
-    """Every standing trial of the study, on all its dates before the holdout.
-
-    `revision` gives the study as it stood then, `plan` replaces the one in force, and `looks` those on record.
-    """
+    """The study as it stands, or as it stood at a `revision`."""
     with visit(workspace, study, revision) as (database, stored):
-        chosen, indexes, dates = contents(database, stored)
-        dates = dates[: stored.unsealed(dates)]
-        if not len(chosen) or not len(dates):
-            raise InputError(
-                f"Study {study!r} has nothing to test: its trials are all retracted, failed or sealed. Add a sweep."
-            )
-        counted = checked_trials(trials, sum(sweep.tried for sweep in stored.sweeps))
-        universe = StoredUniverse(workspace, database, stored, plan or stored.plan, chosen, indexes, dates, counted)
-        lengths = [length for (length,) in database.rows("runs/lengths", study=study)]
-        universe.looks = looks or Looks.after(lengths, len(dates))
-        if opened := holdout(database, stored):
-            universe.held_up = {row.strategy for row in opened.strategies if row.status == "confirmed"}
-        return universe
+        return StoredUniverse(database, stored, trials, looks=looks)
 
 
-def contents(database: Database, stored: StoredStudy) -> tuple[pa.Table, list[DateIndex], Dates]:
-    """The standing trials, the date indexes of their returns, and all their dates."""
-    chosen = database.table("trials/of_sweeps", sweeps=stored.standing)
-    ids = chosen["id"].to_numpy()
-    indexes = [
-        index
-        for index in trial_returns.indexes(database, stored, stored.standing)
-        if np.searchsorted(ids, index.first) < np.searchsorted(ids, index.last, "right")
-    ]
-    return chosen, indexes, union_of_dates([index.dates for index in indexes], stored.period)
+def under_original_plan(universe: StoredUniverse) -> StoredUniverse | None:
+    """The same trials under the study's first plan, where that was amended."""
+    study = universe.stored
+    if len(study.plans) == 1:
+        return None
+    with transaction(universe.workspace) as database:
+        return StoredUniverse(database, study, universe.trials, plan=study.plans[0].plan, looks=universe.looks)

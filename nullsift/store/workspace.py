@@ -1,5 +1,6 @@
 """The folder that holds the store, Prefect's state and the reports."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from nullsift.errors import InputError
 
 STUDY_NAME = re.compile(r"\w(?:[\w .+-]{0,58}[\w+-])?")
+FOLDER_TIME = "%Y-%m-%d_%H-%M-%S_%f"
 # Windows takes these for devices, in any folder.
 DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
@@ -39,8 +41,9 @@ class Workspace:
         return self.root / "reports"
 
     @property
-    def requests(self) -> Path:
-        return self.prefect / "requests"
+    def shared_name(self) -> str:
+        """Its name on a team's server, which several workspaces may use."""
+        return re.sub(r"[^\w-]", "-", self.root.name) + "-" + hashlib.sha256(bytes(self.root)).hexdigest()[:6]
 
     @property
     def claims(self) -> Path:
@@ -62,7 +65,10 @@ class Workspace:
         return InputError(f"There is no study {study!r} in {self.root}. `nullsift add` creates one.")
 
     def new_report_folder(self, study: str) -> Path:
-        return self.reports / checked_name(study) / now().strftime("%Y-%m-%d_%H-%M-%S_%f")
+        return self.reports / checked_name(study) / now().strftime(FOLDER_TIME)
+
+    def new_night_folder(self) -> Path:
+        return self.root / "nightly" / now().strftime(FOLDER_TIME)
 
 
 def checked_name(study: str) -> str:
@@ -75,16 +81,6 @@ def checked_name(study: str) -> str:
             "starting with a letter or digit."
         )
     return study
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """No reader, and no process that follows a killed one, finds the file half-written."""
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def now() -> datetime:

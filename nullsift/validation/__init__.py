@@ -1,1 +1,1 @@
-"""The stages of a run, and the verdict. The flow and `check` call the same functions."""
+"""The steps of a validation, and the verdict. `pipeline` has their order."""

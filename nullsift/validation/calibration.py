@@ -12,12 +12,15 @@ from scipy.special import ndtri
 
 from nullsift import progress
 from nullsift.errors import InputError
+from nullsift.records import to_json
 from nullsift.stats._kernels.blocks import draw_blocks
 from nullsift.stats.arrays import Floats, Ints, require
 from nullsift.stats.superiority import longest_block
 from nullsift.stats.threads import on_all_cores
-from nullsift.validation.findings import POWER, plain
-from nullsift.validation.marginals import Survey, survey
+from nullsift.validation.calibration_text import calibration_summary
+from nullsift.validation.excess import excess_series
+from nullsift.validation.findings import POWER
+from nullsift.validation.marginals import Marginals, marginal_tests
 from nullsift.validation.simulation import TIERS, Passes, passes, simulated
 from nullsift.validation.universe import Universe
 
@@ -66,15 +69,18 @@ class Calibration:
     detectable: dict[str, float | None]
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(plain(self))
+        return dict(to_json(self))
+
+    def __repr__(self) -> str:
+        return calibration_summary(self)
 
 
 def calibrate(universe: Universe, simulations: int = 500) -> Calibration:
     require(20 <= simulations <= 100_000, "--simulations", simulations, "from 20 to 100,000")
-    surveyed = survey(universe)
-    if not len(surveyed.rows):
+    marginals = marginal_tests(universe, excess_series(universe))
+    if not len(marginals.rows):
         raise InputError("No strategy in this study can be tested, so there is nothing to calibrate. Add more history.")
-    world = _World(universe, surveyed)
+    world = _World(universe, marginals)
     runs = simulations // NULL_RUNS_PER_POWER_RUN
     advance = progress.meter("Calibration", simulations + runs * len(EDGE_MULTIPLES))
 
@@ -85,7 +91,7 @@ def calibrate(universe: Universe, simulations: int = 500) -> Calibration:
 
     outcomes = on_all_cores(simulate, range(simulations))
     alarms = [_false_alarms(tier, outcomes, universe) for tier in TIERS]
-    hurdle = max(-ndtri(universe.plan.alpha / universe.trials), 1) / np.sqrt(np.median(surveyed.tested.periods))
+    hurdle = max(-ndtri(universe.plan.alpha / universe.trials), 1) / np.sqrt(np.median(marginals.tested.periods))
 
     def power_at(multiple: float) -> Power:
         outcomes = on_all_cores(lambda number: simulate(number, multiple * hurdle), range(runs))
@@ -96,25 +102,26 @@ def calibrate(universe: Universe, simulations: int = 500) -> Calibration:
 
     power = [power_at(multiple) for multiple in EDGE_MULTIPLES]
     detectable = {tier: _smallest_found(tier, power) for tier in TIERS}
-    sizes = len(surveyed.rows), len(world.series), universe.trials
+    sizes = len(marginals.rows), len(world.series), universe.trials
     return Calibration(universe.study, *sizes, simulations, world.block_length, alarms, power, detectable)
 
 
 class _World:
     """The study's testable strategies, or a random sample of them, with their means removed."""
 
-    def __init__(self, universe: Universe, surveyed: Survey) -> None:
-        periods, rows = len(universe.calendar), surveyed.rows
+    def __init__(self, universe: Universe, marginals: Marginals) -> None:
+        periods, rows = len(universe.calendar), marginals.rows
         size = min(len(rows), max(MAX_CELLS // periods, MIN_SAMPLE))
         by_name = np.array(sorted(rows.tolist(), key=universe.names.__getitem__))
         chosen = np.random.default_rng(universe.plan.seed).permutation(by_name)[:size]
         self.series = np.empty((size, periods))
-        for shard, series in universe.shards():
+        for shard in universe.ranges():
+            series = universe.shard(shard)
             inside = (chosen >= shard.start) & (chosen < shard.stop)
             self.series[inside] = series[chosen[inside] - shard.start]
-        self.series -= surveyed.everyone.mean[chosen, None]
-        self.deviation = surveyed.everyone.deviation[chosen]
-        self.block_length = min(BLOCK_MULTIPLE * surveyed.main.block_length, longest_block(periods))
+        self.series -= marginals.everyone.mean[chosen, None]
+        self.deviation = marginals.everyone.deviation[chosen]
+        self.block_length = min(BLOCK_MULTIPLE * marginals.main.block_length, longest_block(periods))
         # The series are already measured, and a p-value near alpha needs no more replications than these.
         replications = min(universe.plan.replications, round(20 / universe.plan.alpha) - 1)
         self.plan = replace(

@@ -6,7 +6,7 @@ import numpy as np
 
 from nullsift.stats.arrays import Floats
 from nullsift.stats.marginal import marginal_p
-from nullsift.stats.measures import is_cash, measured
+from nullsift.stats.measures import benchmark_or_cash, is_cash, measured
 from nullsift.validation.universe import Universe
 
 # Leverage that adds less than this to t raises a lone strategy's false alarms by less than simulation can show.
@@ -31,7 +31,7 @@ class Exposure:
 def exposure(universe: Universe, row: int) -> Exposure:
     returns = universe.load(slice(row, row + 1))
     cash = np.zeros(len(universe.calendar)) if universe.cash is None else universe.cash
-    benchmark = cash if universe.plan.against_zero else universe.benchmark
+    benchmark = benchmark_or_cash(universe.benchmark, universe.cash)
     life = ~np.isnan(returns[0] + benchmark)
     own, theirs = _log_growth(returns[0, life]), _log_growth(benchmark[life])
     beta, p_unlevered = None, 0.0

@@ -1,12 +1,12 @@
 """What a run found. Every number in a report, a summary or result.json comes from here."""
 
-import math
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import polars as pl
 
 from nullsift.plan import Plan
+from nullsift.records import NOT_IN_JSON, ByValue, to_json
 from nullsift.validation.diagnostics.records import Diagnostics
 from nullsift.validation.learning import Search
 from nullsift.validation.ledger import Ledger
@@ -21,7 +21,6 @@ METHOD = 2
 DSR_LEVEL = 0.95
 # How often an edge must be found to be called detectable.
 POWER = 0.8
-NOT_IN_JSON = {"json": False}
 
 
 @dataclass(frozen=True)
@@ -121,8 +120,8 @@ class Provenance:
     versions: dict[str, str]
 
 
-@dataclass(frozen=True)
-class Findings:
+@dataclass(frozen=True, eq=False)
+class Findings(ByValue):
     """The outcome of one validation.
 
     `strategies` has a row for each stored trial, strongest first: strategy, status, periods, mean_excess,
@@ -158,18 +157,16 @@ class Findings:
     ledger: Ledger | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """The contents of result.json."""
-        return {"schema": SCHEMA, "strategies": len(self.strategies), **plain(self)}
+        """The figures as plain values.
 
+        Returns
+        -------
+        dict
+            The contents of result.json.
 
-def plain(value: Any) -> Any:
-    """Dataclasses, lists and numbers as strict JSON values: None stands for NaN and infinities."""
-    if is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None
-    return value
+        Examples
+        --------
+        >>> nullsift.check(nullsift.synthetic_returns(), "synthetic_market").to_dict()["trials"]
+        500
+        """
+        return {"schema": SCHEMA, "strategies": len(self.strategies), **to_json(self)}

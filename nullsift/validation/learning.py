@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nullsift.plan import SearchKind
+from nullsift.options import SearchKind
 from nullsift.stats.adaptation import follows_winners, is_ordered
 from nullsift.stats.arrays import Floats, Ints, Mask, take
 from nullsift.stats.combinations import combinations, in_family, paid_score

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from nullsift.figures import counted, figure
+from nullsift.tables import text_table
+
 Setting = str | float | None
 
 
@@ -65,6 +68,24 @@ class Holdout:
     opened_at: str | None = None
     alpha: float | None = None
     strategies: list[Opened] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        if self.opened_at is None:
+            return f"The holdout from {self.start} is sealed."
+        rows = [
+            {
+                **vars(row),
+                "information_ratio": figure(row.information_ratio, "ratio"),
+                "p": figure(row.p, "p"),
+                "p_holm": figure(row.p_holm, "p", self.alpha),
+            }
+            for row in self.strategies
+        ]
+        return (
+            f"The holdout from {self.start}, opened on {self.opened_at} UTC for "
+            f"{counted(len(rows), 'strategy', 'strategies')}. Holm's level is {figure(self.alpha, 'level')}.\n\n"
+            + text_table(("strategy", "status", "periods", "information_ratio", "p", "p_holm"), rows)
+        )
 
 
 @dataclass(frozen=True)

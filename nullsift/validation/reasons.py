@@ -1,7 +1,8 @@
 """Why the verdict is what it is, in plain words."""
 
 from nullsift.figures import counted, figure, simulated_p, stated
-from nullsift.plan import Measure, Plan
+from nullsift.options import Measure
+from nullsift.plan import Plan
 from nullsift.stats.profile import MIN_LOSSES, MIN_PERIODS
 from nullsift.validation.findings import DSR_LEVEL, BlockRow, Champion, Counts, Objection
 from nullsift.validation.learning import Search

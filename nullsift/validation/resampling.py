@@ -1,21 +1,22 @@
 """The second pass over a universe: the bootstrap, a shard at a time, on whatever runs the chunks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nullsift import progress
 from nullsift.stats import bootstrap
-from nullsift.stats.arrays import Floats, Ints, Singles, take
+from nullsift.stats.arrays import Floats, Singles, take
 from nullsift.stats.bootstrap import Chunk, Draws, Setting, Tally
 from nullsift.stats.studentised import Studentised, studentise
 from nullsift.stats.superiority import romano_wolf_p
 from nullsift.stats.threads import cores, on_all_cores
-from nullsift.validation.marginals import Survey
+from nullsift.validation.marginals import Marginals
 from nullsift.validation.universe import Universe
 
-Runner = Callable[[Iterator[list[Chunk]]], Iterator[Draws]]
+# A shard's observed t, a row for each setting, and then its chunks.
+Shard = tuple[Floats, *tuple[Chunk, ...]]
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,14 @@ class Resampled:
     """`t` and `romano_wolf` cover the tested strategies, at the main block length.
 
     `champion` is the place among them of the largest t, or of the first name that has it.
-    `largest_t` and `maxima` have an entry for each of the survey's settings.
+    `largest_t` and `maxima` have an entry for each setting.
     """
 
     t: Floats
     romano_wolf: Floats
     champion: int
-    largest_t: list[float]
-    maxima: list[Singles]
+    largest_t: dict[Setting, float]
+    maxima: dict[Setting, Singles]
 
 
 def whole_search_p(universe: Universe, m: int, p: Floats | float, own: Floats | float) -> Floats:
@@ -42,45 +43,63 @@ def whole_search_p(universe: Universe, m: int, p: Floats | float, own: Floats | 
     return np.asarray(np.minimum(once + (looks - 1) * np.minimum(once, m * own), 1))
 
 
-def on_threads(shards: Iterator[list[Chunk]]) -> Iterator[Draws]:
+def split_shard(universe: Universe, marginals: Marginals, shard: slice, workers: int) -> Shard:
+    """Studentise a range of strategies, and split their bootstrap into chunks for so many workers."""
+    inside, settings = slice(*np.searchsorted(marginals.rows, [shard.start, shard.stop])), marginals.settings
+    rows, tested = marginals.rows[inside] - shard.start, take(marginals.tested, inside)
+    if not len(rows):
+        return (np.empty((len(settings), 0)),)
+    series, robust = universe.shard(shard), take(marginals.robust, inside)
+
+    def at(column: int) -> Studentised:
+        found = studentise(series, rows, tested, robust.p, robust.inflation[:, column], settings[column].block_length)
+        return replace(found, t=np.minimum(found.t, marginals.charges.ceiling[inside]))
+
+    observed = dict(zip(settings, on_all_cores(at, range(len(settings))), strict=True))
+    chunks = bootstrap.split(series, rows, tested, observed, universe.plan.seed, workers)
+    return np.array([each.t for each in observed.values()]), *chunks
+
+
+def on_threads(shards: Iterator[Sequence[Chunk]]) -> Iterator[Draws]:
     for chunks in shards:
         for first in range(0, len(chunks), cores()):
             yield from on_all_cores(bootstrap.run, chunks[first : first + cores()])
 
 
-def resample(universe: Universe, survey: Survey, runner: Runner = on_threads, workers: int | None = None) -> Resampled:
+def merge_chunks(universe: Universe, marginals: Marginals, t: Floats, tally: Tally) -> Resampled:
+    settings, main = marginals.settings, t[marginals.settings.index(marginals.main)]
+    tied = np.flatnonzero(main == main.max(initial=-np.inf)).tolist()
+    return Resampled(
+        main,
+        romano_wolf_p(main, tally.spans, marginals.main.replications),
+        min(tied, key=lambda row: universe.names[int(marginals.rows[row])], default=0),
+        dict(zip(settings, t.max(axis=1, initial=-np.inf).tolist(), strict=True)),
+        dict(zip(settings, tally.maxima, strict=True)),
+    )
+
+
+def resample(
+    universe: Universe,
+    marginals: Marginals,
+    split: Callable[[Universe, Marginals, slice, int], Shard] = split_shard,
+    run: Callable[[Iterator[Sequence[Chunk]]], Iterator[Draws]] = on_threads,
+    merge: Callable[[Universe, Marginals, Floats, Tally], Resampled] = merge_chunks,
+    workers: int | None = None,
+) -> Resampled:
     """Bootstrap the largest studentised mean at every block length in the table.
 
-    `runner` takes each shard's chunks as it has room for them, and `workers` is how many should share a shard.
+    `run` takes each shard's chunks as it has room for them, and `workers` is how many should share a shard.
     """
-    t = np.empty((len(survey.settings), len(survey.rows)))
+    observed, tally = [], Tally(marginals.settings)
 
-    def shards() -> Iterator[list[Chunk]]:
-        for shard, series in universe.shards():
-            inside = slice(*np.searchsorted(survey.rows, [shard.start, shard.stop]))
-            rows, tested = survey.rows[inside] - shard.start, take(survey.tested, inside)
-            if len(rows):
-                observed = _observe(series, rows, survey, inside)
-                t[:, inside] = [statistic.t for statistic in observed.values()]
-                yield bootstrap.split(series, rows, tested, observed, universe.plan.seed, workers or cores())
+    def shards() -> Iterator[Sequence[Chunk]]:
+        for shard in universe.ranges():
+            t, *chunks = split(universe, marginals, shard, workers or cores())
+            observed.append(t)
+            yield chunks
 
-    tally = Tally(survey.settings)
-    advance = progress.meter("Bootstrap", universe.shard_count * sum(s.replications for s in survey.settings))
-    for draws in runner(shards()):
+    advance = progress.meter("Bootstrap", universe.shard_count * sum(s.replications for s in marginals.settings))
+    for draws in run(shards()):
         tally.add(draws)
         advance(sum(map(len, draws.maxima)))
-    main = t[survey.settings.index(survey.main)]
-    largest = t.max(axis=1, initial=-np.inf).tolist()
-    tied = np.flatnonzero(main == main.max(initial=-np.inf)).tolist()
-    champion = min(tied, key=lambda row: universe.names[int(survey.rows[row])], default=0)
-    return Resampled(main, romano_wolf_p(main, tally.spans, survey.main.replications), champion, largest, tally.maxima)
-
-
-def _observe(series: Floats, rows: Ints, survey: Survey, inside: slice) -> dict[Setting, Studentised]:
-    tested, robust, settings = take(survey.tested, inside), take(survey.robust, inside), survey.settings
-
-    def at(column: int) -> Studentised:
-        found = studentise(series, rows, tested, robust.p, robust.inflation[:, column], settings[column].block_length)
-        return replace(found, t=np.minimum(found.t, survey.charges.ceiling[inside]))
-
-    return dict(zip(settings, on_all_cores(at, range(len(settings))), strict=True))
+    return merge(universe, marginals, np.hstack(observed), tally)

@@ -7,10 +7,11 @@ import numpy as np
 from nullsift.panel import Calendar
 from nullsift.plan import Plan
 from nullsift.stats.arrays import Floats, Ints
-from nullsift.validation.champion import contest
-from nullsift.validation.marginals import survey
-from nullsift.validation.resampling import resample
-from nullsift.validation.tiers import confirm, screen, step_down
+from nullsift.validation.champion import Spa
+from nullsift.validation.marginals import Marginals
+from nullsift.validation.pipeline import Steps, run_tiers
+from nullsift.validation.resampling import Resampled, resample
+from nullsift.validation.tiers import step_down
 from nullsift.validation.universe import Universe
 
 TIERS = ("screened", "confirmed", "romano_wolf", "spa", "supported")
@@ -36,19 +37,20 @@ def simulated(series: Floats, plan: Plan, trials: int | None = None, benchmark: 
 
 
 def passes(universe: Universe) -> Passes:
-    plan, m = universe.plan, universe.trials
-    surveyed = survey(universe)
-    rows, nobody = surveyed.rows, surveyed.rows[:0]
-    # The other block lengths matter only once the main one has passed.
-    main = surveyed.at_main_length()
-    resampled = resample(universe, main)
-    contested = contest(universe, main, resampled)
-    spa = rows[[contested.row]] if contested and contested.verdict(m) != "not_supported" else nobody
-    in_full = contest(universe, surveyed, resample(universe, surveyed)) if len(spa) else None
+    outcome, plan = run_tiers(universe, Steps(bootstrap=_as_far_as_needed)), universe.plan
+    rows = outcome.marginals.rows
+    champion = rows[:0] if outcome.verdict == "not_supported" else rows[[outcome.resampled.champion]]
     return Passes(
-        screened=rows[screen(universe, surveyed) <= plan.fdr],
-        confirmed=rows[confirm(universe, surveyed, resampled) <= plan.alpha],
-        romano_wolf=rows[step_down(universe, surveyed, resampled) <= plan.alpha],
-        spa=spa,
-        supported=spa if in_full and in_full.verdict(m) == "supported" else nobody,
+        screened=rows[outcome.p_bh <= plan.fdr],
+        confirmed=rows[outcome.p_holm <= plan.alpha],
+        romano_wolf=rows[step_down(universe, outcome.marginals, outcome.resampled) <= plan.alpha],
+        spa=champion,
+        supported=champion if outcome.verdict == "supported" else rows[:0],
     )
+
+
+def _as_far_as_needed(universe: Universe, marginals: Marginals) -> Resampled:
+    """The other block lengths matter only once the main one has passed."""
+    main = resample(universe, marginals.at_main_length())
+    passed = len(main.t) and Spa(universe, marginals, main).in_force(universe.trials).p_spa <= universe.plan.alpha
+    return resample(universe, marginals) if passed else main

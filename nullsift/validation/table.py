@@ -5,21 +5,18 @@ import polars as pl
 
 from nullsift.stats.arrays import Floats
 from nullsift.stats.profile import MIN_LOSSES, MIN_PERIODS
-from nullsift.validation.marginals import Survey
-from nullsift.validation.resampling import Resampled
 from nullsift.validation.tiers import step_down
-from nullsift.validation.universe import Universe
+from nullsift.validation.verdict import Outcome
 
 
-def strategy_table(
-    universe: Universe, survey: Survey, resampled: Resampled, p_bh: Floats, p_holm: Floats
-) -> pl.DataFrame:
+def strategy_table(outcome: Outcome) -> pl.DataFrame:
     """A row for each stored trial, strongest first. The note says why it is untested, with p = 1, or is built."""
-    plan, everyone = universe.plan, survey.everyone
+    universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
+    plan, everyone = universe.plan, marginals.everyone
 
     def spread(of_tested: Floats, otherwise: float) -> Floats:
         column = np.full(len(universe.names), otherwise)
-        column[survey.rows] = of_tested
+        column[marginals.rows] = of_tested
         return column
 
     table = pl.DataFrame(
@@ -29,10 +26,10 @@ def strategy_table(
             "mean_excess": everyone.mean,
             "information_ratio": everyone.sharpe * np.sqrt(universe.calendar.periods_per_year),
             "t": everyone.plain_t if plan.marginal_test == "t" else spread(resampled.t, np.nan),
-            "p": spread(survey.p, 1.0),
-            "p_bh": spread(p_bh, 1.0),
-            "p_holm": spread(p_holm, 1.0),
-            "p_romano_wolf": spread(step_down(universe, survey, resampled), 1.0),
+            "p": spread(marginals.p, 1.0),
+            "p_bh": spread(outcome.p_bh, 1.0),
+            "p_holm": spread(outcome.p_holm, 1.0),
+            "p_romano_wolf": spread(step_down(universe, marginals, resampled), 1.0),
         },
         nan_to_null=True,
     )
@@ -45,7 +42,7 @@ def strategy_table(
         .then(pl.lit("candidate"))
         .otherwise(pl.lit("no_evidence"))
     )
-    terms = pl.lit(pl.Series(spread(survey.charges.terms.astype(np.float64), 0), dtype=pl.Int64))
+    terms = pl.lit(pl.Series(spread(marginals.charges.terms.astype(np.float64), 0), dtype=pl.Int64))
     note = (
         pl.when(pl.Series(everyone.active < MIN_PERIODS))
         .then(

@@ -5,38 +5,38 @@ import numpy as np
 from nullsift.stats.arrays import Floats
 from nullsift.stats.corrections import adjust, adjust_sorted, rejected
 from nullsift.validation.findings import CurvePoint, Cutoffs
-from nullsift.validation.marginals import Survey
+from nullsift.validation.marginals import Marginals
 from nullsift.validation.resampling import Resampled, whole_search_p
 from nullsift.validation.universe import Universe
 
 CURVE_POINTS = 120
 
 
-def screen(universe: Universe, survey: Survey) -> Floats:
+def screen(universe: Universe, marginals: Marginals) -> Floats:
     """Benjamini-Hochberg's adjusted p-values."""
-    return adjust(survey.p, "bh", universe.trials)
+    return adjust(marginals.p, "bh", universe.trials)
 
 
-def confirm(universe: Universe, survey: Survey, resampled: Resampled, m: int | None = None) -> Floats:
+def confirm(universe: Universe, marginals: Marginals, resampled: Resampled, m: int | None = None) -> Floats:
     """Holm's adjusted p-values, over every trial: over the screen's survivors alone they would mean nothing."""
-    order, adjusted = survey.order, np.empty(len(survey.p))
-    adjusted[order] = universe.looks.cost * adjust_sorted(survey.p[order], "holm", m or universe.trials)
-    return _unless_adaptive(universe, survey, resampled, adjusted)
+    order, adjusted = marginals.order, np.empty(len(marginals.p))
+    adjusted[order] = universe.looks.cost * adjust_sorted(marginals.p[order], "holm", m or universe.trials)
+    return _unless_adaptive(universe, marginals, resampled, adjusted)
 
 
-def step_down(universe: Universe, survey: Survey, resampled: Resampled) -> Floats:
+def step_down(universe: Universe, marginals: Marginals, resampled: Resampled) -> Floats:
     """Romano and Wolf's adjusted p-values for the whole search, still stepping down from the top."""
-    order, adjusted = np.argsort(-resampled.t), np.empty(len(survey.p))
-    paid = whole_search_p(universe, universe.trials, resampled.romano_wolf, survey.robust.p)
+    order, adjusted = np.argsort(-resampled.t), np.empty(len(marginals.p))
+    paid = whole_search_p(universe, universe.trials, resampled.romano_wolf, marginals.robust.p)
     adjusted[order] = np.maximum.accumulate(paid[order])
-    return _unless_adaptive(universe, survey, resampled, adjusted)
+    return _unless_adaptive(universe, marginals, resampled, adjusted)
 
 
-def _unless_adaptive(universe: Universe, survey: Survey, resampled: Resampled, adjusted: Floats) -> Floats:
+def _unless_adaptive(universe: Universe, marginals: Marginals, resampled: Resampled, adjusted: Floats) -> Floats:
     """No count of trials pays for an adaptive search. It confirms only what its holdout did, champion first."""
-    if survey.charges.search.kind == "fixed" or not len(adjusted):
+    if marginals.charges.search.kind == "fixed" or not len(adjusted):
         return np.minimum(adjusted, 1)
-    held_up = np.array([universe.names[row] in universe.held_up for row in survey.rows.tolist()])
+    held_up = np.array([universe.names[row] in universe.held_up for row in marginals.rows.tolist()])
     return np.where(held_up & held_up[resampled.champion], np.minimum(adjusted, 1), 1.0)
 
 

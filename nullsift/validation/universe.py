@@ -1,6 +1,7 @@
 """The strategies under test, read in shards so that their number is not limited by memory."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from nullsift.validation.looks import Looks
 
 CELLS_PER_SHARD = 1 << 23
 CELLS_KEPT = 1 << 26
+FIRST_LOOK = Looks()
 
 
 class Universe:
@@ -24,10 +26,6 @@ class Universe:
     the strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a dataclass
     that is passed to a task.
     """
-
-    looks = Looks()
-    held_up: Collection[str] = ()
-    out_of_sample = False
 
     def __init__(
         self,
@@ -43,19 +41,19 @@ class Universe:
         cash: Floats | None = None,
         parameters: Mapping[str, Mapping[str, str | float]] | None = None,
         turnover: Callable[[int], Floats | None] = lambda _: None,
+        looks: Looks = FIRST_LOOK,
+        held_up: Collection[str] = (),
+        out_of_sample: bool = False,
     ) -> None:
-        self.calendar = calendar
-        self.names = names
-        self.load = load
-        self.benchmark = benchmark
-        self.plan = plan
-        self.trials = checked_trials(trials, len(names))
-        self.study = study
-        self.factors = factors
+        self.calendar, self.names, self.load, self.turnover = calendar, names, load, turnover
+        self.study, self.plan, self.trials = study, plan, checked_trials(trials, len(names))
         interest = plan.interest(calendar.periods_per_year)
+        self.benchmark, self.factors = benchmark, factors
         self.cash = np.full(len(calendar), interest) if interest else cash
         self.parameters = parameters or {}
-        self.turnover = turnover
+        self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
+        self._fits_in_memory = len(names) * len(calendar) <= CELLS_KEPT
+        self._pulled: dict[int, Floats] = {}
         self._kept: dict[int, Floats] = {}
 
     @classmethod
@@ -88,17 +86,22 @@ class Universe:
         count = len(self.names)
         return [slice(start, min(start + self.shard_size, count)) for start in range(0, count, self.shard_size)]
 
-    def shards(self) -> Iterator[tuple[slice, Floats]]:
-        """Each range of strategies with its excess series."""
-        for rows in self.ranges():
-            yield rows, self._kept[rows.start] if rows.start in self._kept else self.excess(rows)
+    def pull(self) -> Self:
+        """Load the returns now, if they fit in memory. Otherwise each pass loads a shard at a time."""
+        if self._fits_in_memory:
+            self._pulled = {rows.start: self.load(rows) for rows in self.ranges()}
+        return self
+
+    def shard(self, rows: slice) -> Floats:
+        """The excess series of one of the `ranges`."""
+        return self._kept[rows.start] if rows.start in self._kept else self.excess(rows)
 
     def read(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        """The first pass: each range's returns and excess series. A small universe keeps the latter for `shards`."""
+        """The first pass: each range's returns and excess series. A small universe keeps the latter for `shard`."""
         for rows in self.ranges():
-            returns = np.ascontiguousarray(self.load(rows))
+            returns = np.ascontiguousarray(self._pulled.pop(rows.start) if self._pulled else self.load(rows))
             series = self.measure(returns).series
-            if len(self.names) * len(self.calendar) <= CELLS_KEPT:
+            if self._fits_in_memory:
                 self._kept[rows.start] = series
             yield rows, returns, series
 

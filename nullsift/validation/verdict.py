@@ -1,91 +1,69 @@
-"""From the tiers' outcomes to the findings."""
+"""The rule that turns the tiers' outcomes into a verdict. It is fixed in advance, and no diagnostic changes it."""
 
-import platform
-from importlib.metadata import version
+from bisect import bisect_left
+from functools import cached_property
 
 from nullsift.stats.arrays import Floats
-from nullsift.stats.corrections import adjust_sorted, rejected
-from nullsift.validation.champion import Contest
-from nullsift.validation.findings import METHOD, Counts, Findings, Provenance, TrialsRole, TrialsRow
-from nullsift.validation.marginals import Survey
-from nullsift.validation.reasons import reasons
+from nullsift.validation.champion import Dsr, Spa
+from nullsift.validation.exposure import Exposure, exposure
+from nullsift.validation.findings import DSR_LEVEL, Objection, Verdict
+from nullsift.validation.marginals import Marginals
 from nullsift.validation.resampling import Resampled
-from nullsift.validation.table import strategy_table
-from nullsift.validation.tiers import confirm, cutoffs, discovery_curve
 from nullsift.validation.universe import Universe
 
-M_MULTIPLES = (2, 5, 10, 100)
-PACKAGES = ("nullsift", "numpy", "scipy", "numba", "polars", "duckdb", "prefect")
+LARGEST_M = 10**15
 
 
-def decide(
-    universe: Universe,
-    survey: Survey,
-    resampled: Resampled,
-    p_bh: Floats,
-    p_holm: Floats,
-    contest: Contest | None,
-) -> Findings:
-    plan, calendar, m = universe.plan, universe.calendar, universe.trials
-    table = strategy_table(universe, survey, resampled, p_bh, p_holm)
-    counts = Counts(
-        raw=rejected(survey.p, plan.alpha),
-        screened=rejected(p_bh, plan.fdr),
-        confirmed=rejected(p_holm, plan.alpha),
-        romano_wolf=rejected(table["p_romano_wolf"].to_numpy(), plan.alpha),
-        untested=len(table) - len(survey.rows),
-    )
-    verdict = contest.verdict(m) if contest else "not_supported"
-    champion = contest.champion(m) if contest else None
-    blocks = contest.block_rows(m) if contest else []
-    objections = contest.objections(m) if contest and verdict != "not_supported" else []
-    marks = cutoffs(universe, p_bh, p_holm)
-    return Findings(
-        verdict=verdict,
-        reasons=reasons(champion, blocks, counts, objections, survey.charges.search, universe),
-        objections=objections,
-        study=universe.study,
-        plan=plan,
-        strategies=table,
-        trials=m,
-        search=survey.charges.search,
-        looks=universe.looks,
-        periods=len(calendar),
-        periods_per_year=calendar.periods_per_year,
-        frequency=calendar.period,
-        first_date=calendar.label(0),
-        last_date=calendar.label(-1),
-        block_length=survey.main.block_length,
-        counts=counts,
-        champion=champion,
-        cutoffs=marks,
-        discovery_curve=discovery_curve(survey.p, m, marks),
-        m_sensitivity=_m_sensitivity(universe, survey, resampled, contest),
-        block_sensitivity=blocks,
-        provenance=Provenance(survey.fingerprint, METHOD, versions()),
-    )
+class Outcome:
+    """What each tier found, and the `verdict`. `spa` and `dsr` are None where no strategy could be tested."""
 
+    def __init__(
+        self,
+        universe: Universe,
+        marginals: Marginals,
+        resampled: Resampled,
+        p_bh: Floats,
+        p_holm: Floats,
+        spa: Spa | None,
+        dsr: Dsr | None,
+    ) -> None:
+        self.universe, self.marginals, self.resampled = universe, marginals, resampled
+        self.p_bh, self.p_holm, self.spa, self.dsr = p_bh, p_holm, spa, dsr
+        self.verdict = self.verdict_at(universe.trials)
 
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}}
+    def verdict_at(self, m: int) -> Verdict:
+        """Had m strategies been tried."""
+        alpha = self.universe.plan.alpha
+        if not (self.spa and self.dsr) or self.spa.in_force(m).p_spa > alpha:
+            return "not_supported"
+        holds = all(row.p_spa <= alpha for row in self.spa.block_rows(m)) and self.dsr.at(m) >= DSR_LEVEL
+        return "supported" if holds and not self.objections(m) else "fragile"
 
+    def objections(self, m: int) -> list[Objection]:
+        """What keeps a champion from being supported, whatever SPA and DSR say."""
+        universe, by_mean = self.universe, self.universe.plan.measure == "excess"
+        adaptive = self.marginals.charges.search.kind == "adaptive"
+        raised: dict[Objection, bool] = {
+            "adaptive": adaptive and universe.names[self.champion] not in universe.held_up,
+            "leverage": by_mean and m * universe.looks.cost * self.exposure.p_unlevered > universe.plan.alpha,
+            "compounding": by_mean and not self.exposure.compounds_ahead,
+        }
+        return [objection for objection, holds in raised.items() if holds]
 
-def _m_sensitivity(
-    universe: Universe, survey: Survey, resampled: Resampled, contest: Contest | None
-) -> list[TrialsRow]:
-    roles: dict[int, TrialsRole] = {universe.trials * multiple: "multiple" for multiple in M_MULTIPLES}
-    roles |= dict.fromkeys(contest.breaking_points() if contest else (), "breaking_point")
-    roles |= {len(universe.names): "stored", universe.trials: "in_force"}
-    ascending = survey.p[survey.order]
-    return [
-        TrialsRow(
-            m,
-            role,
-            screened=rejected(adjust_sorted(ascending, "bh", m), universe.plan.fdr),
-            confirmed=rejected(confirm(universe, survey, resampled, m), universe.plan.alpha),
-            p_spa=contest.champion(m).p_spa if contest else None,
-            dsr=contest.dsr(m) if contest else None,
-            verdict=contest.verdict(m) if contest else "not_supported",
-        )
-        for m, role in sorted(roles.items())
-    ]
+    def breaking_points(self) -> set[int]:
+        """The smallest m at which the verdict is no longer `supported`, and at which SPA fails as well."""
+        candidates = range(len(self.universe.names), LARGEST_M)
+        stops = [
+            bisect_left(candidates, True, key=lambda m: self.verdict_at(m) != "supported"),
+            bisect_left(candidates, True, key=lambda m: self.verdict_at(m) == "not_supported"),
+        ]
+        return {candidates[stop] for stop in stops if 0 < stop < len(candidates)}
+
+    @property
+    def champion(self) -> int:
+        """Its row in the universe."""
+        return int(self.marginals.rows[self.resampled.champion])
+
+    @cached_property
+    def exposure(self) -> Exposure:
+        return exposure(self.universe, self.champion)

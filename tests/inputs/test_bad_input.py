@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 
 def refusal(source, **options):

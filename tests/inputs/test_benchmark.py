@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 PLAIN = ReadOptions()
 
@@ -63,7 +63,7 @@ def test_months_match_whichever_day_labels_them(wide):
 def test_periods_without_a_benchmark_are_missing_and_reported(wide):
     sweep = read(wide[:, :3], wide[10:, [0, 3]], PLAIN)
     assert np.flatnonzero(np.isnan(sweep.benchmark)).tolist() == list(range(10))
-    assert "10 of the periods" in sweep.notes[1]
+    assert "10 of the periods" in sweep.notes.compared
 
 
 def test_a_benchmark_file_has_its_own_kind(wide):

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 PLAIN = ReadOptions()
 
@@ -41,7 +41,7 @@ def test_a_finer_benchmark_is_compounded(fine, coarse, rule):
     sweep = read(series(coarse), market, PLAIN)
     expected = (1 + market).resample(rule).prod()[: len(sweep.benchmark)] - 1
     assert_allclose(sweep.benchmark[1:-1], expected[1:-1], atol=1e-14)
-    assert "compounded" in sweep.notes[1]
+    assert "compounded" in sweep.notes.compared
 
 
 def test_weeks_labelled_by_their_monday():
@@ -64,7 +64,7 @@ def test_a_month_that_is_covered_in_part_is_not_tested():
 
 def test_seven_day_strategies_lose_no_return():
     strategy, market = series("D"), series("B").drop(pd.Timestamp("2012-05-28"))
-    sweep = read(read(strategy, "zero", PLAIN).returns, market, PLAIN, periods_per_year=365)
+    sweep = read(read(strategy, "zero", PLAIN).returns, market, PLAIN, joins=("daily", 365))
     assert_allclose(np.cumprod(1 + sweep.returns.values[:, 0]), growth(strategy)[market.index])
     assert_array_equal(sweep.benchmark, market)
     assert sweep.returns.calendar.periods_per_year == 252
@@ -134,8 +134,8 @@ def test_a_window_answers_a_short_benchmark():
 
 def test_a_single_row_takes_the_frequency_of_its_study():
     market = series("B")
-    sweep = read(series("ME")[5:6], market, PLAIN, minimum=1, period="monthly", periods_per_year=12)
+    sweep = read(series("ME")[5:6], market, PLAIN, joins=("monthly", 12))
     assert (sweep.returns.calendar.period, sweep.returns.calendar.periods_per_year) == ("monthly", 12)
     assert_allclose(sweep.benchmark, growth(market["2010-06"]).iloc[-1] - 1)
     with pytest.raises(InputError, match=r"is daily .* but the study is monthly"):
-        read(market[:3], "zero", PLAIN, minimum=1, period="monthly", periods_per_year=12)
+        read(market[:3], "zero", PLAIN, joins=("monthly", 12))

@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -174,7 +174,7 @@ HISTORIES = st.builds(
 @fuzz(HISTORIES, HISTORIES, st.sampled_from([None, "intraday", "daily", "weekly", "monthly", "undated"]))
 def test_calendars(case):
     strategies, other, period = case
-    outcome(strategies, other[:, :2], {}, factors=other, period=period)
+    outcome(strategies, other[:, :2], {}, factors=other, joins=period and (period, 252))
 
 
 WORDS = st.sampled_from([*"ab+-*:%,. ~\0\n", " + ", " - ", "0.6", "1e9", "9" * 400, "zero", "FILE", "date"])

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from nullsift import InputError, read_returns
 from nullsift.inputs import limits
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read, read_batches
+from nullsift.options import ReadOptions
 from nullsift.panel import Panel
 
 PLAIN = ReadOptions()

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nullsift import InputError, check, read_returns
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 
 def table(path, **options):

@@ -16,8 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from polars.testing import assert_frame_equal
 
 from nullsift import InputError, read_returns
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 
 def same(found, expected):
@@ -55,7 +55,7 @@ def test_text(wide, save, resave):
 
 def test_what_was_passed_over_is_said(wide, save):
     text = wide.write_csv()
-    assert "another begins on line 63" in read(save(f"{text}\nGross\n{text}"), "zero", ReadOptions()).notes[2]
+    assert "another begins on line 63" in read(save(f"{text}\nGross\n{text}"), "zero", ReadOptions()).notes.left_out
 
 
 def test_percent_signs_are_applied_once(wide, save):
@@ -124,7 +124,7 @@ def test_sheets(wide, tmp_path):
         wide.to_pandas().to_excel(book, sheet_name="Net", startrow=3, startcol=2)
         wide[:, :2].to_pandas().to_excel(book, sheet_name="Gross", index=False)
     same(read_returns(path), wide)
-    assert '"Cover", "Gross" (choose with --sheet)' in read(path, "zero", ReadOptions()).notes[2]
+    assert '"Cover", "Gross" (choose with --sheet)' in read(path, "zero", ReadOptions()).notes.left_out
     same(read_returns(path, sheet="Gross"), wide[:, :2])
     with pytest.raises(InputError, match='Did you mean "Gross"'):
         read_returns(path, sheet="gross")
@@ -163,7 +163,7 @@ def test_a_folder_of_single_strategies(wide, save, tmp_path):
         sweep = read(tmp_path, benchmark, ReadOptions())
         assert list(sweep.returns.names) == ["a", "b"]
         assert_array_equal(sweep.benchmark, wide["market"])
-        assert "README.md" in sweep.notes[2]
+        assert "README.md" in sweep.notes.left_out
 
 
 def test_files_of_one_name_are_told_apart_by_their_folders(wide, tmp_path):

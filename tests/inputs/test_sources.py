@@ -11,8 +11,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 
 
 def panel(source, **options):
@@ -100,7 +100,7 @@ def test_undated(wide, tmp_path):
     assert_array_equal(sweep.returns.values, values)
     assert_array_equal(sweep.benchmark, values[:, 2])
     assert sweep.returns.calendar.periods_per_year == 252
-    assert "assumed" in sweep.notes[0]
+    assert "assumed" in sweep.notes.returns
     pd.DataFrame(values).to_csv(tmp_path / "undated.csv")
     with pytest.raises(InputError, match="--periods-per-year"):
         panel(tmp_path / "undated.csv")

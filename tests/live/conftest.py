@@ -4,11 +4,12 @@ import pytest
 
 from nullsift import Study
 from nullsift.ledger import history
-from nullsift.live.nightly import watch
+from nullsift.ledger.publishing import publish_run
+from nullsift.live import nightly, sources
+from nullsift.live.nights import Tonight
 from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
-from nullsift.tasks import stages
-from nullsift.validation.run import run
+from nullsift.validation.pipeline import validate
 
 
 @pytest.fixture
@@ -34,18 +35,23 @@ def later(frame):
     return build
 
 
+def attempt(step, *arguments):
+    try:
+        return step(*arguments)
+    except Exception as error:
+        return error
+
+
 @pytest.fixture
 def night(home):
     """A night's steps without Prefect, and without the snapshots unless asked."""
 
     def one(as_of=None, snapshots=False):
-        with watch(home, as_of) as tonight:
-            tonight.pull()
-            for name in tonight.studies:
-                tonight.judge(name)
-                if snapshots:
-                    tonight.snapshot(name)
-            return tonight.report()
+        pulled = {name: attempt(sources.pull, home, name) for name in sources.studies(home)}
+        tonight = Tonight(home, nightly.checked_day(as_of))
+        judged = {name: attempt(nightly.Judged, name, tonight) for name in tonight.studies}
+        taken = {name: nightly.snapshot(each, tonight) for name, each in judged.items() if snapshots}
+        return nightly.report(tonight, pulled, judged, taken)
 
     return one
 
@@ -65,7 +71,7 @@ def validated(home):
 
     def record(study, out=None):
         universe = load_universe(home, study.name)
-        findings = history.with_ledger(run(universe), universe, None)
-        return findings, stages.write_report.fn(universe, findings, out)
+        findings = history.with_ledger(validate(universe), universe, None)
+        return findings, publish_run(universe, findings, out)
 
     return record

@@ -6,8 +6,8 @@ from prefect.blocks.notifications import CustomWebhookNotificationBlock
 
 from nullsift.errors import InputError
 from nullsift.progress import log
-from nullsift.store.settings import Settings
-from nullsift.tasks.alerts import alert, deliver
+from nullsift.runtime.alerts import alert, deliver
+from nullsift.runtime.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("on_prefect")
 

@@ -1,8 +1,7 @@
 import pytest
 
 from nullsift import Study, status
-from nullsift.api.inbox import Inbox
-from nullsift.store import serving
+from nullsift.runtime.inbox import Inbox
 
 
 @pytest.fixture
@@ -18,10 +17,15 @@ def alerts():
 
 
 @pytest.fixture
-def wait(home, alerts):
+def asked():
+    return []
+
+
+@pytest.fixture
+def wait(home, alerts, asked):
     """Scan the inbox every two seconds of a clock that costs no time."""
     clock = [0]
-    inbox = Inbox(home, lambda *alert: alerts.append(alert), lambda: clock[0])
+    inbox = Inbox(home, lambda *alert: alerts.append(alert), asked.append, lambda: clock[0])
 
     def passing(seconds):
         for _ in range(0, seconds, 2):
@@ -31,7 +35,7 @@ def wait(home, alerts):
     return passing
 
 
-def test_files_become_sweeps_under_their_options_and_ask_for_one_run(home, folder, wait, frame):
+def test_files_become_sweeps_under_their_options_and_ask_for_one_run(asked, folder, wait, frame):
     returns = frame(count=3)
     returns.write_csv(folder / "a.csv")
     frame(count=2, seed=1, prefix="t").select("date", "t0", t1=frame(count=1)["s0"] * 2).write_parquet(folder / "b.pq")
@@ -42,7 +46,7 @@ def test_files_become_sweeps_under_their_options_and_ask_for_one_run(home, folde
     found = Study("one").status()
     assert (found["strategies"], found["trials"], found["plan"]["alpha"]) == (4, 53, 0.01)
     assert sorted(path.name for path in (folder / "added").iterdir()) == ["a.csv", "b.pq", "b.pq.toml"]
-    assert [request.parameters for request in serving.requests(home)] == [{"study": "one"}]
+    assert asked == ["one"]
 
 
 def test_a_file_waits_while_it_is_open_or_its_last_line_is_cut(folder, wait, frame):
@@ -89,13 +93,13 @@ def test_a_benchmark_kept_in_the_inbox_is_no_sweep(folder, wait, frame):
         ('benchmark = "zero"\ntrials = "many"', "many"),
     ],
 )
-def test_a_bad_file_is_set_aside_with_the_reason(home, folder, wait, frame, alerts, options, reason):
+def test_a_bad_file_is_set_aside_with_the_reason(asked, folder, wait, frame, alerts, options, reason):
     (folder / "options.toml").write_text(options)
     frame().write_csv(folder / "a.csv")
     wait(40)
     assert reason in (folder / "refused/a.csv.reason.txt").read_text()
     assert (folder / "refused/a.csv").exists()
-    assert (len(alerts), status(), serving.requests(home)) == (1, [], [])
+    assert (len(alerts), status(), asked) == (1, [], [])
 
 
 def test_a_file_outside_any_study_is_set_aside(home, folder, wait, frame):

@@ -11,8 +11,8 @@ from prefect.flows import load_flow_from_entrypoint
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from nullsift import Study
-from nullsift.flows.running import claimed, tidy
 from nullsift.flows.validate import validate_study
+from nullsift.runtime.recovery import claimed, tidy
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_the_deployments_go_on_a_work_pool(cli, client, home):
 
 def test_a_server_that_is_loading_ends_with_its_killed_parent(home, until):
     script = (
-        "from nullsift.flows.server import OwnServer, Workspace;"
+        "from nullsift.runtime.server import OwnServer, Workspace;"
         "server = OwnServer(Workspace.at()); print(server.process.pid, flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:

@@ -1,18 +1,20 @@
-"""One long scenario on a real `nullsift serve`, since each start takes seconds."""
+"""Long scenarios on a real `nullsift serve`, since each start takes seconds."""
 
 import json
 import sys
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from subprocess import PIPE
 from uuid import uuid4
 
 import httpx
 import psutil
 import pytest
+from filelock import FileLock
 
 from nullsift import Study
-from nullsift.store import serving
+from nullsift.runtime import address
 
 NIGHTLY, VALIDATE = "re-validate live strategies", "validate momentum"
 
@@ -25,7 +27,7 @@ class Serve:
             self.process = psutil.Popen(command, stdout=output, stderr=output, cwd=log.parent)
         until(lambda: "Alerts" in log.read_text() or self.process.poll() is not None)
         assert self.process.poll() is None, log.read_text()
-        self.api = serving.address(home)
+        self.api = address.find(home).url
 
     def post(self, path, content=None):
         # The server answers 503 while its SQLite file is busy, and expects clients to try again.
@@ -40,8 +42,17 @@ class Serve:
         found = self.post("/flow_runs/filter")
         return [run for run in found if name in (None, run["name"]) and state in (None, run["state_name"])]
 
-    def children(self, module):
-        return [child for child in self.process.children() if is_alive(child) and module in child.cmdline()[-1]]
+    def is_idle(self):
+        due = {"flow_runs": {"expected_start_time": {"before_": datetime.now(UTC).isoformat()}}}
+        return all(run["end_time"] or run["state_name"] == "Merged" for run in self.post("/flow_runs/filter", due))
+
+    def children(self, word):
+        return [child for child in self.process.children() if is_alive(child) and word in " ".join(child.cmdline())]
+
+
+def sweep_finished(study):
+    event = {"event": "nullsift.sweep.finished", "resource": {"prefect.resource.id": "their-pipeline"}}
+    return event | {"id": str(uuid4()), "occurred": datetime.now(UTC).isoformat(), "payload": {"study": study}}
 
 
 def is_alive(process):
@@ -76,7 +87,7 @@ def test_unattended_from_sweep_to_alert_and_through_kills(start, home, cli, fram
 
     def covers(trials):
         status = study.status()
-        return status["trials"] == trials and not status["needs_validation"] and not serving.requests(home)
+        return status["trials"] == trials and not status["needs_validation"] and served.is_idle()
 
     def alerts(word):
         return [message for message in webhook.received if word in message["event"]]
@@ -110,26 +121,23 @@ def test_unattended_from_sweep_to_alert_and_through_kills(start, home, cli, fram
     sweep("c").write_parquet(home.inbox / "momentum/c.parquet")
     for prefix in "defghi":
         study.add(sweep(prefix))
-        serving.ask(home, "validate", study="momentum")
+        served.post("/events", [sweep_finished("momentum")])
     until(lambda: (home.inbox / "momentum/added/c.parquet").exists() and covers(36))
-    assert len(served.runs(VALIDATE)) - 2 < 7
+    assert len(served.runs(VALIDATE, "Completed")) - 2 < 7
 
     # The schedule fires, and the collapse is announced.
     night = until(lambda: served.runs(NIGHTLY, "Completed"))[0]
     assert night["auto_scheduled"]
     assert len(until(lambda: alerts("decayed"))) == 1
     served.post(f"/deployments/{night['deployment_id']}/pause_deployment")
-    until(lambda: not serving.requests(home) and not served.runs(state="Running"))
+    until(lambda: served.is_idle())
 
     # Another pipeline's event starts a run, in which `serve` is killed, after missing three nights.
     study.add(sweep("j"))
-    event = {"event": "nullsift.sweep.finished", "resource": {"prefect.resource.id": "their-pipeline"}}
     now = datetime.now(UTC)
-    served.post(
-        "/events", [event | {"id": str(uuid4()), "occurred": now.isoformat(), "payload": {"study": "momentum"}}]
-    )
+    served.post("/events", [sweep_finished("momentum")])
     (killed,) = until(lambda: served.runs(VALIDATE, "Running"), every=0.1)
-    family, workers = served.process.children(recursive=True), served.children("worker")
+    family, workers = served.process.children(recursive=True), served.children("spawn_main")
     for process in (served.process, *workers):
         process.suspend()
     nights = len(served.runs(NIGHTLY, "Completed"))
@@ -163,9 +171,70 @@ def test_unattended_from_sweep_to_alert_and_through_kills(start, home, cli, fram
     family = served.process.children(recursive=True)
     served.process.terminate()
     assert served.process.wait(60) == 0
-    assert not any(map(is_alive, family))
+    until(lambda: not any(map(is_alive, family)))
     written = [*tmp_path.glob("*.log"), *(path for path in home.root.rglob("*") if path.is_file())]
     assert not [path for path in written if webhook.secret.encode() in path.read_bytes()]
+
+
+def test_a_waiting_command_follows_its_run_through_merges_kills_and_a_stop(start, home, frame, until, tmp_path):
+    Study("momentum").add(frame(300, 4, edges=[0.004]), "zero", replications=200)
+    served = start("--cron", "0 0 29 2 *")
+    until(served.is_idle)
+
+    def add(prefix, *options):
+        frame(300, 2, seed=ord(prefix), prefix=prefix).write_csv(file := tmp_path / f"{prefix}.csv")
+        line = [sys.executable, "-m", "nullsift", "add", file, "--study", "momentum", "--json", *options]
+        return psutil.Popen(line, stdout=PIPE, stderr=PIPE, text=True)
+
+    def held(prefix):
+        """A command, and its run, which is kept from finishing."""
+        reports.acquire()
+        before, command = Study("momentum").status()["run"], add(prefix)
+        until(lambda: Study("momentum").status()["run"] > before, every=0.1)
+        return command, served.runs(VALIDATE, "Running")[0]
+
+    def ending(command):
+        out, errors = command.communicate(timeout=120)
+        return json.loads(out)["trials"] if command.returncode == 0 else (command.returncode, errors.splitlines()[-1])
+
+    reports = FileLock(home.root / "index.lock")
+
+    # While one run is at work, three more commands share one more.
+    first, _ = held("a")
+    others = [add(prefix) for prefix in "bcd"]
+    until(lambda: len(served.runs(VALIDATE, "Merged")) == 2)
+    reports.release()
+    assert [ending(each) for each in (first, *others)] == [6, 12, 12, 12]
+    assert len(served.runs(VALIDATE, "Completed")) == 3
+
+    # A killed run is tried once more.
+    command, killed = held("e")
+    served.children("spawn_main")[0].kill()
+    reports.release()
+    assert ending(command) == 14
+    assert [run["id"] for run in served.runs(state="Crashed")] == [killed["id"]]
+
+    # One that is cancelled in Prefect is not, and one that is refused says why.
+    command, run = held("f")
+    served.post(f"/flow_runs/{run['id']}/set_state", {"state": {"type": "CANCELLING"}})
+    assert ending(command) == (1, "nullsift: The run was cancelled in Prefect. All that was added is kept.")
+    reports.release()
+    (tmp_path / "taken/report.html").mkdir(parents=True)
+    status, message = ending(add("g", "--out", tmp_path / "taken"))
+    assert (status, "can't write the report" in message) == (2, True)
+    served.post("/events", [sweep_finished("absent")])
+    until(lambda: served.runs("validate absent", "Skipped"))
+
+    # When `serve` is stopped the command validates the study itself, and the next `serve` does the run again.
+    command, run = held("h")
+    served.process.terminate()
+    assert served.process.wait(60) == 0
+    reports.release()
+    assert ending(command) == 20
+    assert "Traceback" not in served.log.read_text()
+    served = start("--cron", "0 0 29 2 *")
+    assert run["id"] in [each["id"] for each in served.runs(state="Cancelled")]
+    until(lambda: len([each for each in served.runs(VALIDATE, "Completed") if each["deployment_id"]]) == 5)
 
 
 @pytest.mark.parametrize("options", [("--cron", "at night"), ("--timezone", "Mars/Olympus")])

@@ -9,7 +9,8 @@ import pytest
 
 from nullsift import InputError, Study
 from nullsift.inputs.reading import read
-from nullsift.ledger.adding import Asked, add
+from nullsift.ledger.adding import add
+from nullsift.ledger.given import Given
 from nullsift.store.database import Database, transaction
 from nullsift.store.lists import to_lists
 from nullsift.store.universe import load_universe
@@ -51,7 +52,7 @@ def test_batches_are_one_sweep_and_a_bad_one_stores_nothing(frame):
             batch = read(part, given["benchmark"], reading)
             yield replace(batch, turnover=np.abs(batch.returns.values))
 
-    asked = Asked.of("zero", None, None, {})
+    asked = Given.of("zero", {})
     parts.append(frame(3))
     with pytest.raises(InputError, match="too few periods"):
         add(study.workspace, "one", reader, asked)

@@ -8,10 +8,10 @@ import pytest
 import nullsift
 from benchmarks.experiments import SEARCHES, winners_curse
 from nullsift import stats
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.reading import read
+from nullsift.options import ReadOptions
 from nullsift.plan import Plan
-from nullsift.validation import run, universe
+from nullsift.validation import pipeline, universe
 from nullsift.validation.diagnostics import search
 from nullsift.validation.diagnostics.grid import grid
 
@@ -44,7 +44,7 @@ def test_they_agree_with_the_toolbox_and_the_returns(frame):
 
 def test_they_change_nothing_else(frame, monkeypatch):
     full = check(frame(edges=[0.002]))
-    monkeypatch.setattr(run, "diagnose", lambda findings, *_: findings)
+    monkeypatch.setattr(pipeline, "diagnose", lambda findings, *_: findings)
     bare = check(frame(edges=[0.002]))
     assert full.to_dict() | {"diagnostics": None} == bare.to_dict()
     assert full.strategies[:, :-2].equals(bare.strategies)
@@ -120,7 +120,7 @@ def test_the_edge_is_gone_at_the_break_even_cost(frame, measure):
 
     def findings(cost):
         net = replace(sweep, returns=replace(sweep.returns, values=sweep.returns.values - cost * turnover))
-        return run.run(universe.Universe.of(net, Plan("s1", measure=measure, cash="zero", replications=200)))
+        return pipeline.validate(universe.Universe.of(net, Plan("s1", measure=measure, cash="zero", replications=200)))
 
     costs = findings(0).diagnostics.costs
     assert costs.turnover == pytest.approx(turnover.mean())

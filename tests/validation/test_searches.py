@@ -103,7 +103,7 @@ def test_a_blend_of_real_edges_stays_the_champion_and_pays_in_its_dsr(random):
 def test_a_blend_of_whichever_parts_are_alive_is_found(random):
     x = noise(random, 100)
     x[np.arange(1260)[:, None] < random.integers(0, 1000, 100) * (random.random(100) < 0.8)] = np.nan
-    blend = np.ma.masked_invalid(best(x, 10)).mean(axis=1).coalesce(np.nan)
+    blend = np.ma.masked_invalid(best(x, 10)).mean(axis=1).filled(np.nan)
     assert check(np.c_[x, blend]).search.built == 1
 
 

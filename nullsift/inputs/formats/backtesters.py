@@ -10,9 +10,10 @@ import polars as pl
 
 from nullsift.errors import InputError
 from nullsift.inputs.columns import ROW_LABELS, headed
-from nullsift.inputs.options import ReadOptions
+from nullsift.inputs.options import listed_in
 from nullsift.inputs.table import DATE_NAMES, STRATEGY_NAMES, Table, pick, plain, setting
 from nullsift.messages import first_line
+from nullsift.options import ReadOptions
 
 _DAY = 86_400
 # What a backtester's own benchmark is called. It is a series only if --benchmark names it.
@@ -24,14 +25,20 @@ def recognise(table: Table, options: ReadOptions, wanted: Collection[str]) -> Ta
     frame = table.frame
     if table.maker == "QuantConnect LEAN" and BENCHMARK not in wanted:
         return replace(table, frame=frame.drop(BENCHMARK, strict=False))
-    if frame.width > 200 or options.value_column or set(options.columns) & set(frame.columns):
+    if frame.width > 200 or options.get("value_column") or set(listed_in(options, "columns")) & set(frame.columns):
         return table
     names = {plain(name): name for name in frame.columns}
-    dates = [name for name in frame.columns if plain(name) in (*DATE_NAMES, *ROW_LABELS) or name == options.date_column]
+    dates = [
+        name
+        for name in frame.columns
+        if plain(name) in (*DATE_NAMES, *ROW_LABELS) or name == options.get("date_column")
+    ]
 
     def keep(series: str, **known: Any) -> Table:
         named = [
-            name for name in frame.columns if name in wanted or name in options.ignore or plain(name) == "turnover"
+            name
+            for name in frame.columns
+            if name in wanted or name in listed_in(options, "ignore") or plain(name) == "turnover"
         ]
         return replace(table, frame=pick(frame, list(dict.fromkeys([*dates, series, *named]))), **known)
 

@@ -12,9 +12,10 @@ import polars as pl
 from nullsift.errors import InputError
 from nullsift.inputs.columns import headed
 from nullsift.inputs.limits import check_memory
-from nullsift.inputs.options import ReadOptions
+from nullsift.inputs.options import listed_in
 from nullsift.inputs.table import DATE_NAMES, STRATEGY_NAMES, TEXT_TYPES, Table, check_headings, from_levels, plain
 from nullsift.messages import first_line
+from nullsift.options import ReadOptions
 
 T = TypeVar("T")
 
@@ -52,7 +53,9 @@ def _split(
 ) -> list[pl.LazyFrame]:
     names = schema.names()
     texts = [name for name, dtype in schema.items() if dtype in TEXT_TYPES]
-    if naming := [name for name in options.strategy_column if name in schema] or headed(texts, STRATEGY_NAMES):
+    if naming := [name for name in listed_in(options, "strategy_column") if name in schema] or headed(
+        texts, STRATEGY_NAMES
+    ):
         column = pl.nth(names.index(naming[0])).cast(pl.String)
         labels = scan.select(column.unique(maintain_order=True)).collect(engine="streaming").to_series().to_list()
         common = [label for label in labels if label in shared]
@@ -64,7 +67,7 @@ def _split(
         if dtype.is_float() and name not in shared and plain(name) not in DATE_NAMES
     ]
     # A few columns of numbers are a long table, or a backtester's fields. Turnover stays beside its returns.
-    if len(series) < 100 or options.value_column or any(name.endswith("turnover") for name in names):
+    if len(series) < 100 or options.get("value_column") or any(name.endswith("turnover") for name in names):
         return [scan]
     rest = set(range(len(names))).difference(series)
     return [scan.select(pl.nth(sorted(rest.union(group)))) for group in _groups(series, count)]

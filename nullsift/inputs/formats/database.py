@@ -6,19 +6,19 @@ from pathlib import Path
 import duckdb
 
 from nullsift.errors import InputError
-from nullsift.inputs.options import ReadOptions
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed, offer, quoted
+from nullsift.options import ReadOptions
 from nullsift.sql import statement
 
 
 def read_database(path: Path, options: ReadOptions) -> Table:
-    """The rows of `options.query`, of `options.table`, or of the file's only table."""
+    """The rows of --query, of --table, or of the file's only table."""
     try:
         with duckdb.connect(path, read_only=True, config={"autoinstall_known_extensions": False}) as connection:
-            if options.query is not None:
-                return Table(f"{path}, --query", _select(connection, options.query).pl())
-            name = _table_name(connection, path, options.table)
+            if (query := options.get("query")) is not None:
+                return Table(f"{path}, --query", _select(connection, query).pl())
+            name = _table_name(connection, path, options.get("table"))
             return Table(f"{path}, table {quoted(name)}", connection.table(_identifier(name)).pl())
     except (duckdb.IOException, duckdb.ConnectionException) as error:
         raise InputError(f"{path}: {_obstacle(error)}") from None

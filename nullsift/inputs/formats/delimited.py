@@ -14,9 +14,9 @@ from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.inputs.dates import DATE_SHAPE, as_iso
 from nullsift.inputs.formats.rows import Row, Top, check_width, find_body, find_top
-from nullsift.inputs.options import DecimalMark
 from nullsift.inputs.table import DATE_NAMES, MISSING, STRATEGY_NAMES, Table, check_headings, plain, without
 from nullsift.messages import first_line
+from nullsift.options import DecimalMark
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _QUOTED = re.compile(rb'"[^"]*"')

@@ -20,6 +20,16 @@ def centre(row: Floats, out: Floats) -> tuple[int, float]:
 
 
 @summing_kernel
+def moments(x: Floats) -> tuple[float, float, float]:
+    """The deviation (over n − 1), skew and raw kurtosis of a centred series. NaN where it has none."""
+    n, second, third, fourth = len(x), 0.0, 0.0, 0.0
+    for t in range(n):
+        square = x[t] * x[t]
+        second, third, fourth = second + square, third + square * x[t], fourth + square * square
+    return np.sqrt(second / (n - 1)) if n else np.nan, np.sqrt(n) * third / second**1.5, n * fourth / second**2
+
+
+@summing_kernel
 def _total(values: Floats) -> float:
     total = 0.0
     for t in range(len(values)):

@@ -6,16 +6,14 @@ import numpy as np
 from scipy.special import log_ndtr, ndtri, ndtri_exp
 
 from nullsift.stats.arrays import CONSISTENT, UPPER, Floats
+from nullsift.stats.bootstrap import Setting
 from nullsift.stats.sharpe import haircut_sharpe, minimum_backtest_length, minimum_track_record
 from nullsift.stats.shrinkage import luckiest_t, sharpe_lower_bound, shrink
-from nullsift.validation.champion import Contest
 from nullsift.validation.diagnostics.records import Luckiest, Outlook, Power
 from nullsift.validation.diagnostics.values import finite, histogram
 from nullsift.validation.findings import DSR_LEVEL, POWER, Champion
 from nullsift.validation.looks import Looks
-from nullsift.validation.marginals import Survey
-from nullsift.validation.resampling import Resampled
-from nullsift.validation.universe import Universe
+from nullsift.validation.verdict import Outcome
 
 LONGEST_WAIT = 100
 BINS = 50
@@ -24,11 +22,12 @@ BINS = 50
 class Estimates:
     """Every tested strategy's ratio per period: `errors`, `shrunken` and `lower`, and the luck they allow for."""
 
-    def __init__(self, universe: Universe, survey: Survey, resampled: Resampled, contest: Contest) -> None:
-        self.universe, self.survey, self.resampled, self.row = universe, survey, resampled, contest.row
+    def __init__(self, outcome: Outcome) -> None:
+        universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
+        self.universe, self.marginals, self.resampled, self.row = universe, marginals, resampled, resampled.champion
         self.annual = math.sqrt(universe.calendar.periods_per_year)
-        self.main = survey.settings.index(survey.main)
-        tested = survey.tested
+        self.main = marginals.main
+        tested = marginals.tested
         self.sharpe, self.periods = float(tested.sharpe[self.row]), int(tested.periods[self.row])
         plain = 1 / np.sqrt(tested.periods)
         self.errors: Floats = np.divide(
@@ -41,14 +40,14 @@ class Estimates:
             tested.sharpe, self.errors, critical, tested.periods, tested.skew, tested.kurtosis
         )
 
-    def luck(self, chance: float, recentring: int, setting: int | None = None) -> float:
+    def luck(self, chance: float, recentring: int, setting: Setting | None = None) -> float:
         """The t that the luckiest of all m trials exceeds with this chance."""
-        maxima = self.resampled.maxima[self.main if setting is None else setting][:, recentring]
+        maxima = self.resampled.maxima[setting or self.main][:, recentring]
         return luckiest_t(maxima, chance, self.universe.trials - len(self.universe.names), self.periods)
 
 
 def outlook(estimates: Estimates, champion: Champion, p_holm: float) -> Outlook:
-    tested, row, sharpe = estimates.survey.tested, estimates.row, estimates.sharpe
+    tested, row, sharpe = estimates.marginals.tested, estimates.row, estimates.sharpe
     # SPA's p stops at 1/(B + 1), which alone would cut every strong champion down to the same t.
     haircut = float(haircut_sharpe(sharpe, estimates.periods, min(champion.p_spa, p_holm)))
     confidence = max(1 - estimates.universe.plan.alpha, 0.5)
@@ -67,18 +66,18 @@ def outlook(estimates: Estimates, champion: Champion, p_holm: float) -> Outlook:
 def power(estimates: Estimates, champion: Champion, could_wait: bool) -> Power:
     """Hurdles are in units of the champion's t, where they stay put as the history grows, but for a study's looks."""
     universe, error, largest = estimates.universe, float(estimates.errors[estimates.row]), estimates.resampled.largest_t
-    by_blocks = [
-        estimates.luck(universe.plan.alpha, CONSISTENT, setting)
+    by_blocks = {
+        setting: estimates.luck(universe.plan.alpha, CONSISTENT, setting)
         * (largest[estimates.main] / t if t > 0 and largest[estimates.main] > 0 else 1)
-        for setting, t in enumerate(largest)
-    ]
+        for setting, t in largest.items()
+    }
     by_dsr = champion.luck_information_ratio / estimates.annual + ndtri(DSR_LEVEL) / math.sqrt(estimates.periods - 1)
 
     def raised(t: float, looks: Looks) -> float:
         return -float(ndtri_exp(log_ndtr(-t) - math.log(looks.cost)))
 
     def hurdle(looks: Looks) -> float:
-        return float(max(raised(max(by_blocks), looks), by_dsr / error))
+        return float(max(raised(max(by_blocks.values()), looks), by_dsr / error))
 
     def wait(future: float, *, in_study: bool = False) -> int | None:
         """The k at which (n·s + k·future)/√(n + k) reaches the hurdle: a quadratic in √(1 + k/n)."""

@@ -18,7 +18,7 @@ def path(series: Floats, estimates: Estimates) -> Path:
     """After k periods, luck of a given t has earned t·ω·√k."""
     life, universe, row = np.flatnonzero(~np.isnan(series)), estimates.universe, estimates.row
     shown, alpha = thinned(len(life)), universe.plan.alpha
-    unit = estimates.errors[row] * estimates.survey.tested.deviation[row] * np.sqrt(len(life) * (shown + 1.0))
+    unit = estimates.errors[row] * estimates.marginals.tested.deviation[row] * np.sqrt(len(life) * (shown + 1.0))
     levels = sorted(estimates.luck(chance, UPPER) for chance in (1 - alpha, 0.5, alpha))
     low, median, high = (listed(t * unit) if np.isfinite(levels[-1]) else [] for t in levels)
     dates = [universe.calendar.label(int(period)) for period in life[shown]]
@@ -53,4 +53,4 @@ def costs(series: Floats, column: int, estimates: Estimates) -> Costs | None:
     if not drag > 0:
         return None
     ratios = np.maximum([estimates.sharpe, estimates.shrunken[row], estimates.lower[row]], 0)
-    return Costs(traded, *(ratios * estimates.survey.tested.deviation[row] / drag).tolist())
+    return Costs(traded, *(ratios * estimates.marginals.tested.deviation[row] / drag).tolist())

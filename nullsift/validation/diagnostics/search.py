@@ -42,7 +42,8 @@ def gather(universe: Universe, ranked: Ints) -> Gathered:
     place = np.full(len(universe.names), -1)
     place[ranked] = np.arange(len(ranked))
     sums = np.empty((BLOCKS, 3, len(ranked)))
-    for shard, series in universe.shards():
+    for shard in universe.ranges():
+        series = universe.shard(shard)
         tested = place[shard] >= 0
         sums[:, :, place[shard][tested]] = fold_sums(series, edges)[:, :, tested]
         for rows, into in zip(wanted, kept, strict=True):

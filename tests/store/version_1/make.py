@@ -13,11 +13,11 @@ import numpy as np
 import polars as pl
 
 from nullsift import Study
-from nullsift.ledger import history
-from nullsift.live.nightly import watch
-from nullsift.store.universe import load_universe
-from nullsift.tasks import stages
-from nullsift.validation.run import run
+from nullsift.ledger import history, publishing
+from nullsift.live import nightly, sources
+from nullsift.live.nights import Tonight
+from nullsift.store.universe import load_universe, under_original_plan
+from nullsift.validation import pipeline
 
 DAYS = np.busday_offset("2020-01-01", np.arange(140))
 # No other value is near these, so a test can look for them.
@@ -36,16 +36,14 @@ def returns(first, last, *names):
 
 def validate(study):
     universe = load_universe(study.workspace, study.name)
-    findings = history.with_ledger(run(universe), universe, history.original_verdict(universe))
-    return stages.write_report.fn(universe, findings, None)
+    original = (amended := under_original_plan(universe)) and pipeline.run_tiers(amended)
+    return publishing.publish_run(universe, history.with_ledger(pipeline.validate(universe), universe, original), None)
 
 
 def night(workspace, day):
-    with watch(workspace, day) as tonight:
-        tonight.pull()
-        for name in tonight.studies:
-            tonight.judge(name)
-        return tonight.report()
+    pulled = {name: sources.pull(workspace, name) for name in sources.studies(workspace)}
+    tonight = Tonight(workspace, nightly.checked_day(day))
+    return nightly.report(tonight, pulled, {name: nightly.Judged(name, tonight) for name in tonight.studies}, {})
 
 
 def build(folder):

@@ -10,10 +10,13 @@ from typing import Any
 import psutil
 
 from nullsift.errors import InputError, NullsiftError
+from nullsift.keywords import refuse_unknown
+from nullsift.ledger.adding import add_returns
+from nullsift.ledger.given import Given
+from nullsift.options import SweepOptions
 from nullsift.plan import ROLES, read_toml
 from nullsift.progress import log
-from nullsift.store import serving
-from nullsift.store.workspace import Workspace, now
+from nullsift.store.workspace import Workspace, checked_name, now
 
 OPTIONS = "options.toml"
 NOT_SWEEPS = (".toml", ".meta.json", ".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
@@ -32,15 +35,18 @@ class Sighting:
 
 
 class Inbox:
-    """`alert` is given a key, an event, a subject and a body for each file that is set aside."""
+    """`alert` is given a key, an event, a subject and a body for each file that is set aside, and `ask` each
+    study that needs validating.
+    """
 
     def __init__(
         self,
         workspace: Workspace,
         alert: Callable[[str, str, str, str], None],
+        ask: Callable[[str], object],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.workspace, self.alert, self.clock = workspace, alert, clock
+        self.workspace, self.alert, self.ask, self.clock = workspace, alert, ask, clock
         self.seen: dict[Path, Sighting] = {}
 
     def scan(self) -> None:
@@ -65,7 +71,7 @@ class Inbox:
                     gained.add(file.parent.name)
         finally:
             for study in sorted(gained):
-                serving.ask(self.workspace, "validate", study=study)
+                self.ask(study)
 
     def _has_settled(self, file: Path) -> bool:
         sighting = self.seen[file]
@@ -75,8 +81,6 @@ class Inbox:
         return age >= SECONDS_FOR_A_LINE or not _ends_mid_line(file)
 
     def _take(self, file: Path) -> bool:
-        from nullsift.api.study import Study
-
         sighting, loose = self.seen[file], file.parent == self.workspace.inbox
         # Earlier files may have taken a while.
         if not file.exists() or _signature(file) != sighting.signature:
@@ -88,7 +92,13 @@ class Inbox:
             if any(f"{file.parent.name}/{file.name}" in str(options.get(role)) for role in REFERENCES):
                 return False
             options.setdefault("note", f"From the inbox: {file.name}")
-            Study(file.parent.name, self.workspace.root).add(file, **options)
+            refuse_unknown(
+                options,
+                ["benchmark", "trials", "parameters", *SweepOptions.__annotations__],
+                "The inbox",
+            )
+            study, given = checked_name(file.parent.name), Given.of(options.get("benchmark"), options)
+            add_returns(self.workspace, study, file, given, options.get("trials"), options.get("parameters"))
         except Exception as error:
             # A full disk or a damaged store is not the file's fault.
             if isinstance(error, OSError | NullsiftError) and not isinstance(error, InputError):

@@ -15,10 +15,11 @@ from prefect.blocks.abstract import NotificationBlock
 from prefect.blocks.core import Block
 from prefect.events import emit_event
 
+from nullsift.drafts import write_files
 from nullsift.errors import NullsiftError
 from nullsift.progress import log
-from nullsift.store.settings import Settings
-from nullsift.store.workspace import Workspace, write_whole
+from nullsift.runtime.settings import Settings
+from nullsift.store.workspace import Workspace
 
 SECONDS_TO_DELIVER = 10
 # These write the address of each request to their logs.
@@ -35,7 +36,7 @@ def alert(workspace: Workspace, key: str, event: str, subject: str, body: str) -
         waiting = workspace.alerts / f"{identity}.waiting"
         if not waiting.exists() and not waiting.with_suffix(".done").exists():
             message = {"id": identity, "event": event, "subject": subject, "body": body}
-            write_whole(waiting, json.dumps(message).encode())
+            write_files(workspace.alerts, {waiting.name: json.dumps(message)})
             resource = {"prefect.resource.id": f"nullsift.alert.{identity}", "prefect.resource.name": subject}
             emit_event(event, resource, payload=message)
     deliver(workspace)

@@ -1,8 +1,12 @@
 """A calibration as plain text."""
 
+from typing import TYPE_CHECKING
+
 from nullsift.figures import counted, figure
-from nullsift.validation.calibration import Calibration
 from nullsift.validation.findings import POWER
+
+if TYPE_CHECKING:
+    from nullsift.validation.calibration import Calibration
 
 TIER_NAMES = {
     "screened": "BH screen",
@@ -15,7 +19,7 @@ TIER_NAMES = {
 CLEARLY = 2.5
 
 
-def calibration_summary(found: Calibration) -> str:
+def calibration_summary(found: "Calibration") -> str:
     broken = [TIER_NAMES[row.tier] for row in found.false_alarms if row.rate > row.promised + CLEARLY * row.error]
     detectable = found.detectable["supported"]
     lines = [

@@ -1,4 +1,4 @@
-"""The last stage of a run: add the diagnostics to its findings."""
+"""Every diagnostic of a run, added to its findings."""
 
 from dataclasses import replace
 
@@ -7,46 +7,42 @@ import polars as pl
 
 from nullsift.stats.arrays import UPPER
 from nullsift.stats.effective import effective_of_sample
-from nullsift.validation.champion import Contest
 from nullsift.validation.diagnostics import performance, search
 from nullsift.validation.diagnostics.grid import grid
 from nullsift.validation.diagnostics.outlook import Estimates, luckiest, outlook, power
 from nullsift.validation.diagnostics.records import Diagnostics
 from nullsift.validation.findings import Findings
-from nullsift.validation.marginals import Survey
-from nullsift.validation.resampling import Resampled
-from nullsift.validation.universe import Universe
+from nullsift.validation.verdict import Outcome
 
 FURTHER_COLUMNS = ("shrunken_information_ratio", "information_ratio_lower_bound")
 
 
-def diagnose(
-    findings: Findings, universe: Universe, survey: Survey, resampled: Resampled, contest: Contest | None
-) -> Findings:
+def diagnose(findings: Findings, outcome: Outcome) -> Findings:
     """The findings with their `diagnostics`, which stay None where nothing could be tested."""
     champion, table = findings.champion, findings.strategies
-    if contest is None or champion is None:
+    universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
+    if champion is None:
         return replace(
             findings, strategies=table.with_columns(pl.lit(None, pl.Float64).alias(c) for c in FURTHER_COLUMNS)
         )
-    names = pl.Series(universe.names, dtype=pl.String).gather(survey.rows)
+    names = pl.Series(universe.names, dtype=pl.String).gather(marginals.rows)
     # The champion's order. Everything below works in it, so the order of the columns changes nothing.
     ranking = pl.DataFrame({"t": -resampled.t, "name": names}).select(pl.arg_sort_by("t", "name"))
     order = ranking.to_series().to_numpy()
-    gathered, estimates = search.gather(universe, survey.rows[order]), Estimates(universe, survey, resampled, contest)
+    gathered, estimates = search.gather(universe, marginals.rows[order]), Estimates(outcome)
     series, several, annual = gathered.strongest[0], len(order) > 1, estimates.annual
-    ratios = dict(zip(names, (survey.tested.sharpe * annual).tolist(), strict=True)) if universe.parameters else {}
-    maxima = resampled.maxima[estimates.main][:, UPPER]
+    ratios = dict(zip(names, (marginals.tested.sharpe * annual).tolist(), strict=True)) if universe.parameters else {}
+    maxima = resampled.maxima[marginals.main][:, UPPER]
     diagnostics = Diagnostics(
         outlook=outlook(estimates, champion, table.filter(strategy=champion.name)["p_holm"].item()),
-        power=power(estimates, champion, findings.verdict != "supported" and not contest.objections(universe.trials)),
+        power=power(estimates, champion, findings.verdict != "supported" and not outcome.objections(universe.trials)),
         effective_trials=effective_of_sample(gathered.sampled, len(order), maxima),
         luckiest=luckiest(estimates),
         path=performance.path(series, estimates),
         sub_periods=performance.sub_periods(series, universe.calendar),
         overfitting=search.overfitting(gathered, annual),
         walk_forward=search.walk(universe, gathered, annual) if several else None,
-        confidence_set=search.best_set(gathered, survey.main.block_length, universe.plan.seed) if several else None,
+        confidence_set=search.best_set(gathered, marginals.main.block_length, universe.plan.seed) if several else None,
         grid=grid(universe.parameters, ratios, champion.name),
         costs=performance.costs(series, int(gathered.ranked[0]), estimates),
     )

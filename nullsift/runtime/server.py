@@ -1,19 +1,23 @@
 """Which Prefect server a flow reports to. Prefect is imported late, so that a server can be started first."""
 
+import atexit
 import os
+import subprocess
+import sys
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from subprocess import PIPE, STDOUT
 from urllib.parse import urlsplit
 
 from nullsift.errors import NullsiftError
-from nullsift.flows.tether import Child
 from nullsift.progress import log
-from nullsift.store import serving
+from nullsift.runtime import address
 from nullsift.store.workspace import Workspace
 
-HOST, READY, JOURNAL = "127.0.0.1", "Listening on", "server.log"
+HOST, JOURNAL = "127.0.0.1", "server.log"
 SECONDS_TO_ANSWER, SECONDS_TO_STOP = 5, 5
 DAYS_KEPT = 90
 SETTINGS = {
@@ -27,7 +31,7 @@ SETTINGS = {
     "PREFECT_SERVER_SERVICES_DB_VACUUM_RETENTION_PERIOD": f"P{DAYS_KEPT}D",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "1",
 }
-# What a server that lasts for one command has no use for.
+# What a server that runs no deployments has no use for.
 SERVED_ONLY = (
     "PREFECT_SERVER_UI_ENABLED",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START",
@@ -50,85 +54,105 @@ class UnreachableError(NullsiftError):
         )
 
 
-class OwnServer(Child):
-    """The workspace's server. It loads at once, and writes nothing until it is opened."""
+class OwnServer:
+    """The workspace's server, which ends with this process. It loads at once, and writes nothing until `url` is asked.
 
-    def __init__(self, workspace: Workspace, *, served: bool = False) -> None:
-        self.journal = workspace.prefect / JOURNAL
+    With a `port` it is that of `serve`, and has a scheduler and a UI.
+    """
+
+    def __init__(self, workspace: Workspace, port: int | None = None) -> None:
+        self.journal, self.users = workspace.prefect / JOURNAL, 0
         elsewhere = ("PREFECT_API_URL", "PREFECT_PROFILE", "PREFECT_API_DATABASE", "PREFECT_SERVER_DATABASE")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(elsewhere)} | SETTINGS
-        environment |= {"PREFECT_HOME": str(workspace.prefect)} | dict.fromkeys(SERVED_ONLY, str(served))
+        environment |= {"PREFECT_HOME": str(workspace.prefect)} | dict.fromkeys(SERVED_ONLY, str(port is not None))
         environment["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(workspace.prefect / "ui")
-        # Prefect would take settings from files in the user's working folder.
-        super().__init__(
-            "nullsift.flows.embedded", env=environment, cwd=Path(__file__).parent, stdout=PIPE, stderr=STDOUT
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "nullsift.runtime.embedded", str(os.getpid()), str(port or 0)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=environment,
+            # Prefect would take settings from files in the user's working folder, and Ctrl-C is for the parent.
+            cwd=Path(__file__).parent,
+            start_new_session=True,
         )
 
-    @contextmanager
-    def opened(self, port: int = 0) -> Iterator[str]:
-        """The API's address. Port 0 is any that is free."""
-        grace, said = 0, ""
-        try:
-            self.tell(str(port))
-            assert self.process.stdout is not None
-            for line in self.process.stdout:
-                if (said := line.decode(errors="replace").strip()).startswith(READY):
-                    break
-            else:
-                raise self._failure(said)
-            grace = SECONDS_TO_STOP
-            yield f"http://{HOST}:{said.split()[-1]}/api"
-        finally:
-            self.tell("stop")
-            self.end(grace)
-
-    def _failure(self, said: str) -> NullsiftError:
-        written = self.journal.read_text(errors="replace").splitlines() if self.journal.exists() else []
-        cause = next((line for line in reversed(written) if "Error" in line), said or "it was killed")
-        return NullsiftError(
+    @cached_property
+    def url(self) -> str:
+        """The API's address, once it answers."""
+        assert self.process.stdout is not None
+        with suppress(OSError, ValueError, HTTPException):
+            connection = HTTPConnection(HOST, int(self.process.stdout.readline()))
+            connection.request("GET", "/api/health", headers={"Connection": "close"})
+            connection.getresponse().close()
+            return f"http://{HOST}:{connection.port}/api"
+        self.process.kill()
+        said = self.process.stdout.read() + (self.journal.read_bytes() if self.journal.exists() else b"")
+        cause = next(filter(None, said.decode(errors="replace").splitlines()[::-1]), "it was killed")
+        raise NullsiftError(
             f"Prefect's server did not start ({cause}). Its log is {self.journal}. "
             f"If its database is damaged, delete {self.journal.parent}, which holds no results."
         )
 
+    @property
+    def is_sound(self) -> bool:
+        """Its folder may have been deleted under it."""
+        return self.process.poll() is None and ("url" not in vars(self) or self.journal.exists())
 
-_early: dict[Workspace, OwnServer] = {}
+    def close(self) -> None:
+        with self.process, suppress(subprocess.TimeoutExpired):
+            try:
+                self.process.terminate()
+                self.process.wait(SECONDS_TO_STOP)
+            finally:
+                self.process.kill()
 
 
-@contextmanager
-def head_start(workspace: Workspace, *, served: bool = False) -> Iterator[None]:
+# Task states travel as events, some after their flow has ended, so an embedded server is kept until the process ends
+# or needs another. This module loads before Prefect, whose own handler at exit therefore sends the last ones first.
+_embedded: dict[Workspace, OwnServer] = {}
+_choosing = threading.RLock()
+
+
+@atexit.register
+def _close_idle(but: Workspace | None = None) -> None:
+    with _choosing:
+        for workspace, server in list(_embedded.items()):
+            if not server.users and not (workspace == but and server.is_sound):
+                _embedded.pop(workspace).close()
+
+
+def _embedded_server(workspace: Workspace) -> OwnServer:
+    with _choosing:
+        _close_idle(but=workspace)
+        if workspace not in _embedded:
+            _embedded[workspace] = OwnServer(workspace)
+        return _embedded[workspace]
+
+
+def head_start(workspace: Workspace) -> None:
     """Load the server that a flow will probably need, while the caller imports and reads."""
-    if not os.environ.get("PREFECT_API_URL") and workspace not in _early and not serving.is_served(workspace):
-        _early[workspace] = OwnServer(workspace, served=served)
-    try:
-        yield
-    finally:
-        _dismiss(workspace)
-
-
-def _dismiss(workspace: Workspace) -> None:
-    if unused := _early.pop(workspace, None):
-        unused.end()
-
-
-def own_server(workspace: Workspace, *, served: bool = False) -> OwnServer:
-    return _early.pop(workspace, None) or OwnServer(workspace, served=served)
-
-
-@contextmanager
-def embedded_server(workspace: Workspace) -> Iterator[str]:
-    log.info("Starting Prefect's embedded server.")
-    with own_server(workspace).opened() as url:
-        yield url
+    if not os.environ.get("PREFECT_API_URL") and not address.is_served(workspace):
+        _embedded_server(workspace)
 
 
 @contextmanager
 def prefect_server(workspace: Workspace) -> Iterator[None]:
     """The user's own server where Prefect is configured with one, else that of `serve`, else an embedded one."""
-    with ExitStack() as running:
-        if (url := users_server() or serving.address(workspace)) is None:
-            url = running.enter_context(embedded_server(workspace))
+    if url := users_server() or ((served := address.find(workspace)) and served.url):
+        _close_idle()
         with connected(workspace, url):
             yield
+        return
+    log.info("Using Prefect's embedded server.")
+    with _choosing:
+        server = _embedded_server(workspace)
+        url, server.users = server.url, server.users + 1
+    try:
+        with connected(workspace, url):
+            yield
+    finally:
+        server.users -= 1
 
 
 def users_server() -> str | None:
@@ -143,10 +167,7 @@ def connected(workspace: Workspace, url: str) -> Iterator[None]:
     import httpx
     from prefect import settings
     from prefect.client.orchestration import get_client
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
 
-    _dismiss(workspace)
     # A proxy can't reach this machine's loopback.
     if urlsplit(url).hostname == HOST:
         bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or HOST
@@ -165,10 +186,6 @@ def connected(workspace: Workspace, url: str) -> Iterator[None]:
             yield
         except httpx.HTTPError as error:
             raise UnreachableError(url, error) from None
-        finally:
-            # Task states travel as events, which would be lost with an embedded server.
-            for queue in (EventsWorker, APILogWorker):
-                queue.drain_all(timeout=SECONDS_TO_ANSWER, at_exit=False)
 
 
 def shown(url: str) -> str:

@@ -1,0 +1,54 @@
+"""The command that shows what a workspace holds. It loads none of the numerical code."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import nullsift
+from nullsift.cli.commands import command, show
+from nullsift.live.text import live_table
+from nullsift.store.workspace import Workspace
+from nullsift.tables import text_table
+
+
+@command()
+def status(*, study: str | None = None, json: bool = False, workspace: Path | None = None) -> None:
+    """Show the studies, their trial counts, their latest verdicts and their live strategies.
+
+    Parameters
+    ----------
+    study
+        Also list this study's sweeps and runs.
+    """
+    root = Workspace.at(workspace).root
+    studies = [nullsift.Study(study, root).status()] if study else nullsift.status(root)
+    values = {"workspace": str(root), "studies": studies, "live": [one for row in studies for one in row["live"]]}
+    show(json, values, _text(studies) if studies else f"There are no studies in {root}. `nullsift add` creates one.")
+
+
+def _text(studies: Sequence[dict[str, Any]]) -> str:
+    columns: Sequence[str] = ("study", "sweeps", "strategies", "trials", "amendments", "holdout", "verdict", "report")
+    parts = [text_table(columns, [study | _standing(study) for study in studies])]
+    if live := [each for study in studies for each in study["live"]]:
+        parts.append(live_table(live))
+    for study in studies:
+        if sweeps := study.get("sweep_list"):
+            columns = ("sweep", "added_at", "new", "extended", "unkept", "failed", "note", "reason", "remarks")
+            parts.append(text_table(columns, [sweep | {"remarks": _remarks(sweep)} for sweep in sweeps]))
+        if runs := study.get("run_list"):
+            parts.append(
+                text_table(("run", "finished_at", "verdict", "champion", "strategies", "trials", "report"), runs)
+            )
+    return "\n\n".join(parts)
+
+
+def _standing(study: dict[str, Any]) -> dict[str, str | None]:
+    verdict, start = study["verdict"], study["plan"]["holdout_from"]
+    if study["needs_validation"]:
+        verdict = f"{verdict}, but changed since" if verdict else "not validated"
+    return {"verdict": verdict, "holdout": start and f"{'opened' if study['holdout_opened_at'] else 'sealed'}, {start}"}
+
+
+def _remarks(sweep: dict[str, Any]) -> str:
+    remarks = (sweep["holdout_known"] and "holdout known", sweep["retracted"] and f"retracted: {sweep['retracted']}")
+    return "; ".join(filter(None, remarks))

@@ -1,0 +1,121 @@
+"""What a user named: the plan's settings, the series to compare with, and how to read them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, product
+from typing import Any, Self
+
+from nullsift.errors import InputError
+from nullsift.inputs.benchmark import WAYS, benchmark_label, cash_label, cash_source, factors_label, unread_columns
+from nullsift.inputs.options import reading_options
+from nullsift.inputs.reading import read
+from nullsift.ledger.plans import PlanChange
+from nullsift.options import BenchmarkOptions, ReadOptions
+from nullsift.panel import Panel, Sweep
+from nullsift.plan import ROLES, Plan, Role, read_plan
+from nullsift.store.references import Reference
+from nullsift.store.studies import StoredStudy
+
+# Where the returns of each role are.
+Sources = Mapping[str, Any]
+# Gives a sweep's batches, from the source of each role and the options to read them with.
+Reader = Callable[[Sources, ReadOptions], Iterator[Sweep]]
+LABELS = {"benchmark": benchmark_label, "factors": factors_label, "cash": cash_label}
+# The series that each of these options describes.
+DESCRIBES: dict[str, tuple[Role, ...]] = {
+    "benchmark_kind": ("benchmark",),
+    "benchmark_units": ROLES,
+    "cash_kind": ("cash",),
+    "cash_units": ("cash",),
+}
+
+
+@dataclass(frozen=True)
+class Given:
+    """`sources` has the benchmark, factors and cash as they were given, where they need reading."""
+
+    change: PlanChange
+    sources: Sources
+    reading: ReadOptions
+    note: str | None
+    reason: str | None
+
+    @classmethod
+    def of(cls, benchmark: Any, options: Mapping[str, Any], amend: str | None = None) -> Self:
+        """Options outrank the plan's file. None is a value only where it means "from the data"."""
+        settings = read_plan(options["plan"]) if options.get("plan") else {}
+        for name, value in {**options, "benchmark": benchmark}.items():
+            if name in Plan.__annotations__ and (value is not None or name in ("search", "block_length")):
+                settings[name] = value
+        sources: dict[str, Any] = {role: settings[role] for role in ROLES if role in settings}
+        settings |= {role: label(sources[role]) for role, label in LABELS.items() if role in sources}
+        if cash_source(sources.get("cash")) is None:
+            sources.pop("cash", None)
+        return cls(
+            PlanChange(settings, amend), sources, reading_options(options), options.get("note"), options.get("reason")
+        )
+
+    def plan(self, study: StoredStudy | None) -> Plan:
+        """The plan that would be in force. A bad one is refused before any long read."""
+        if study is None and "benchmark" not in self.sources:
+            raise InputError(f"No benchmark was chosen, and the verdict depends on it. {WAYS}")
+        check_described(self.reading, plan := self.change.plan(study))
+        return plan
+
+
+def check_described(reading: ReadOptions, plan: Plan) -> None:
+    """Refuse an option that describes a series which the plan does not have."""
+    had = {role for role in ROLES if plan.label(role)} - ({"benchmark"} if plan.against_zero else set())
+    for name, roles in DESCRIBES.items():
+        if name in reading and had.isdisjoint(roles):
+            raise InputError(f"--{name.replace('_', '-')} has no effect: there is no {roles[0]} to read. Leave it out.")
+
+
+def remembered(reading: ReadOptions) -> dict[str, Any]:
+    """The options that a stored series is read with again."""
+    return {name: value for name, value in reading.items() if name in DESCRIBES}
+
+
+def beside(returns: Panel, sources: Sources, reading: ReadOptions) -> Sweep:
+    """Returns that were already read, with the `sources` read just as they would be beside them."""
+    options = reading_options({name: reading.get(name) for name in BenchmarkOptions.__annotations__})
+    return read(returns, options=options, joins=returns.calendar.frequency, **{"benchmark": "zero", **sources})
+
+
+@dataclass(frozen=True)
+class Found:
+    """A sweep's batches, the `roles` that were read with them, the options used, and why any other role was not."""
+
+    batches: Iterator[Sweep]
+    roles: list[str]
+    reading: ReadOptions
+    refusal: InputError | None
+
+
+def find_sources(
+    reader: Reader, plan: Plan, sources: Sources, reading: ReadOptions, stored: Mapping[Role, Reference]
+) -> Found:
+    """Read a sweep with each series that the plan has.
+
+    One that the user left out is looked for where the plan says, since it may have gained periods. Where it is no
+    longer there it is left out, for the `stored` values to serve.
+    """
+    labels = {role: label for role in ROLES if (label := plan.label(role))}
+    choices = {role: [label, None] if sources.get(role) is None else [sources[role]] for role, label in labels.items()}
+    for role, known in stored.items():
+        if benchmark_label(choices[role][0]) == labels[role]:
+            reading = reading_options({**known.options(role), **reading})
+    refusals = list[InputError]()
+    for chosen in product(*choices.values()):
+        given: Sources = {role: each for role, each in zip(choices, chosen, strict=True) if each is not None}
+        try:
+            batches = reader(given, reading)
+            first = next(batches, None)
+        except InputError as error:
+            refusals.append(error)
+            continue
+        # A column of the benchmark or of cash that could not be read must not pass for a strategy.
+        if first and unread_columns(plan, given).intersection(first.returns.names):
+            raise refusals[0]
+        return Found(chain([first] if first else [], batches), list(given), reading, next(iter(refusals), None))
+    raise refusals[-1]

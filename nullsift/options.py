@@ -1,0 +1,217 @@
+"""The options that several commands and functions share, each declared once.
+
+A group's keys are Python keywords and command-line flags, and its docstring is their help. None means not given.
+Only the standard library is imported, so that `--help` stays quick.
+"""
+
+from collections.abc import Sequence
+from datetime import date
+from os import PathLike
+from typing import Any, Literal, TypedDict
+
+File = str | PathLike[str]
+# Files, the name of a column, or a table in memory: a Polars or pandas frame or series, or a NumPy array.
+Data = File | Any
+BenchmarkKind = Literal["returns", "log-returns", "equity"]
+Kind = Literal["returns", "log-returns", "equity", "pnl"]
+Units = Literal["decimal", "percent"]
+DecimalMark = Literal["point", "comma"]
+MarginalTest = Literal["robust", "t"]
+Measure = Literal["excess", "sharpe", "alpha"]
+SearchKind = Literal["fixed", "adaptive"]
+
+
+class SpellingOptions(TypedDict, total=False):
+    """How a file writes its dates and numbers.
+
+    Parameters
+    ----------
+    date_format
+        How dates are written where that is not evident, such as %d/%m/%Y.
+    decimal_mark
+        Whether 1,234 has a decimal comma, where no other number settles it.
+    """
+
+    date_format: str | None
+    decimal_mark: DecimalMark | None
+
+
+class ReturnsOptions(SpellingOptions, total=False):
+    """How to read the strategies.
+
+    Parameters
+    ----------
+    kind
+        What the values are: simple returns (the default), log returns, equity (levels or prices), or pnl (each
+        period's profit in money, with `capital`).
+    units
+        Whether 1% is written 0.01 (decimal) or 1 (percent). Unless given, decimal, and values that look
+        like percentages are refused.
+    capital
+        The money that pnl is earned on.
+    turnover
+        A column, or a file laid out like the returns, with the share of capital traded in each period.
+    cost_bps
+        The cost of trading, in basis points of turnover. It is taken from the returns.
+    columns
+        The strategies to read, by name or by a pattern such as `mom_*`.
+    ignore
+        Columns that are not strategies.
+    date_column
+        The column of dates, where that is not evident.
+    strategy_column
+        The column that names the strategies of a long table, or several that do so together.
+    value_column
+        The column of values in a long table, or in a file of one strategy.
+    sheet
+        The sheet of a workbook, if not the first.
+    table
+        The table or view to read from a DuckDB file.
+    query
+        A SELECT statement to run on a DuckDB file, which is opened read-only.
+    first_date
+        Leave out periods before this day, as YYYY-MM-DD.
+    last_date
+        Leave out periods after this day, as YYYY-MM-DD.
+    periods_per_year
+        Rows in a year, such as 252 or 12. Read from the dates unless given; a file without dates needs it.
+    """
+
+    kind: Kind | None
+    units: Units | None
+    capital: float | None
+    turnover: Data | None
+    cost_bps: float | None
+    columns: Sequence[str] | None
+    ignore: Sequence[str] | None
+    date_column: str | None
+    strategy_column: Sequence[str] | None
+    value_column: str | None
+    sheet: str | None
+    table: str | None
+    query: str | None
+    first_date: str | date | None
+    last_date: str | date | None
+    periods_per_year: float | None
+
+
+class BenchmarkOptions(SpellingOptions, total=False):
+    """How to read what the strategies are compared with.
+
+    Parameters
+    ----------
+    benchmark_kind
+        What the benchmark's values are. Unless given, a column of the input is read like its neighbours,
+        and any other benchmark as returns.
+    benchmark_units
+        The units of the benchmark and of any factors. Unless given, a column of the input is read like its
+        neighbours, and any other series as decimal.
+    cash_kind
+        What the values of a series of cash are. Unless given, a column of the input is read like its neighbours,
+        and any other series as returns.
+    cash_units
+        The units of a series of cash. Unless given, a column of the input is read like its neighbours, and any
+        other series like the benchmark.
+    """
+
+    benchmark_kind: BenchmarkKind | None
+    benchmark_units: Units | None
+    cash_kind: BenchmarkKind | None
+    cash_units: Units | None
+
+
+class SeriesOptions(TypedDict, total=False):
+    """What the strategies are compared with, beside the benchmark.
+
+    Parameters
+    ----------
+    factors
+        Factor returns for the measure `alpha`: FILE, FILE:COLUMN,COLUMN, or in Python a table.
+    cash
+        What idle money earns, which `sharpe` and `alpha` need: `zero` if the returns are in excess of it already,
+        a yearly rate such as 4%, or a series given like the benchmark.
+    """
+
+    factors: Data | None
+    cash: Data | None
+
+
+class PlanOptions(SeriesOptions, total=False):
+    """What is tested, and how.
+
+    Parameters
+    ----------
+    measure
+        What beating the benchmark means: a higher mean (`excess`, the default), a higher Sharpe ratio
+        (`sharpe`), or a positive intercept after regressing on it and on any factors (`alpha`).
+    search
+        `adaptive` if any trial was chosen in the light of others' results, as an optimiser's are, and `fixed` if
+        none was (default: from the order of the trials).
+    fdr
+        False discovery rate of the Benjamini-Hochberg screen (default 0.10).
+    alpha
+        Level of Holm and SPA (default 0.05).
+    marginal_test
+        `robust` (default) allows for autocorrelation and skew; `t` is the textbook test.
+    replications
+        Bootstrap replications, from 1/alpha to 1,000,000 (default 10,000).
+    block_length
+        Mean block length of the bootstrap, up to half the periods (default: from the data).
+    seed
+        Seed of the bootstrap (default 0).
+    """
+
+    measure: Measure | None
+    search: SearchKind | None
+    fdr: float | None
+    alpha: float | None
+    marginal_test: MarginalTest | None
+    replications: int | None
+    block_length: float | None
+    seed: int | None
+
+
+class StudyOptions(PlanOptions, total=False):
+    """The plan of a stored study.
+
+    Parameters
+    ----------
+    plan
+        A TOML file of the plan's settings. Options outrank it.
+    holdout_from
+        Seal the returns from this date on. It is fixed when the study is created.
+    """
+
+    plan: File | None
+    holdout_from: str | date | None
+
+
+class ReadOptions(ReturnsOptions, BenchmarkOptions):
+    """How to read strategies beside their benchmark."""
+
+
+class CheckOptions(ReadOptions, PlanOptions):
+    """Those of a one-off check."""
+
+
+class SweepOptions(ReadOptions, StudyOptions, total=False):
+    """Those of a sweep.
+
+    Parameters
+    ----------
+    note
+        What this sweep is.
+    reason
+        The economic reason for trying it.
+    """
+
+    note: str | None
+    reason: str | None
+
+
+class FeedOptions(ReadOptions, SeriesOptions):
+    """Those of live returns."""
+
+
+class AmendOptions(BenchmarkOptions, StudyOptions):
+    """Those of a change of plan."""
