@@ -1,6 +1,5 @@
 """The commands and code that the docs show, run as written."""
 
-import json
 import os
 import re
 import subprocess
@@ -9,48 +8,59 @@ from pathlib import Path
 
 import pytest
 
+import nullsift
+
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
+GUIDES = [ROOT / "docs/tutorial.md", *sorted(ROOT.glob("docs/how-to/*.md"))]
 # These made the environment that the tests run in.
 SET_UP = ("make ", ". .venv/", "pip install")
 
 
-def blocks(page, language):
-    return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
-
-
-def run(folder, *line):
+def follow(page, folder):
+    """Run each block in turn. Each line of a `text` block must begin a line of the output before it."""
+    (folder / "examples").symlink_to(ROOT / "examples")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     del environment["NULLSIFT_WORKSPACE"]
-    done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    outputs = []
+    for language, code in re.findall(r"```(sh|python|text)\n(.*?)```", page.read_text(), re.DOTALL):
+        if language == "text":
+            assert [line for line in code.splitlines() if f"\n{line}" not in f"\n{outputs[-1]}"] == [], outputs[-1]
+            continue
+        code = "\n".join(line for line in code.splitlines() if not line.startswith(SET_UP))
+        line = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+        done = subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)
+        assert done.returncode == 0, done.stderr
+        outputs.append(done.stdout)
+    return outputs
 
 
-def run_commands(page, folder):
-    (folder / "examples").symlink_to(ROOT / "examples")
-    lines = [line for line in blocks(page, "sh").splitlines() if not line.startswith(SET_UP)]
-    return run(folder, "bash", "-ec", "\n".join(lines))
+def test_the_readme(tmp_path, on_prefect):
+    _, commands, python = follow(ROOT / "README.md", tmp_path)
+    assert (commands.count("Champion   rule_017"), python) == (2, "supported\n")
 
 
-def test_the_readme_and_the_reference(tmp_path, on_prefect):
-    assert run_commands("README.md", tmp_path).count("Champion   rule_017") == 2
-    assert run(tmp_path, sys.executable, "-c", blocks("README.md", "python")) == "supported\n"
-    run(tmp_path, sys.executable, "-c", blocks("docs/reference.md", "python"))
-
-
-def test_the_walkthrough(tmp_path, on_prefect):
-    run_commands("docs/walkthrough.md", tmp_path)
-    for path in re.findall(r"`(nullsift-workspace/\S+)`", (ROOT / "docs/walkthrough.md").read_text()):
+@pytest.mark.parametrize("page", [page for page in GUIDES if "```text" in page.read_text()], ids=lambda page: page.name)
+def test_a_guide_prints_what_it_shows(page, tmp_path, on_prefect):
+    follow(page, tmp_path)
+    for path in re.findall(r"`(nullsift-(?:workspace|report)/\S+)`", page.read_text()):
         assert (tmp_path / path).is_file()
-    result = json.loads((tmp_path / "nullsift-workspace/reports/rules/latest/result.json").read_text())
-    assert (result["verdict"], result["champion"]["name"], result["trials"]) == ("supported", "rule_017", 1000)
-    assert result["counts"]["raw"] > 2 > result["counts"]["confirmed"]
-    night = json.loads((tmp_path / "nullsift-workspace/nightly/latest/result.json").read_text())
-    assert [row["status"] for row in night["live"]] == ["watching"]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_reference_has_every_public_name():
+    shown = {name for page in PAGES for name in re.findall(r"^::: nullsift\.(\S+)", page.read_text(), re.MULTILINE)}
+    assert shown == {*nullsift.__all__, *(f"stats.{name}" for name in nullsift.stats.__all__)} - {"stats"}
+
+
+def test_the_architecture_names_real_files():
+    for path in re.findall(r"`([\w/]+/[\w.]*)`", (ROOT / "docs/architecture.md").read_text()):
+        assert (
+            any(next(home.glob(f"**/{path}"), None) for home in (ROOT / "nullsift", ROOT / "tests"))
+            or (ROOT / path).exists()
+        ), path
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page

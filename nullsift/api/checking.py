@@ -46,7 +46,7 @@ def check(
     --------
     >>> result = nullsift.check(nullsift.synthetic_returns(), "synthetic_market", trials=1000)
     >>> result.verdict, result.champion.name
-    ('supported', 'synthetic_edge_2.2')
+    ('supported', 'synthetic_edge_1.6')
     """
     from nullsift.validation.pipeline import validate
 

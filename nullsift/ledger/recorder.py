@@ -53,7 +53,28 @@ class Recorder:
 
     @contextmanager
     def trial(self, name: str, /, **parameters: Any) -> Iterator[Trial]:
-        """A block that runs one trial. If it raises or sets no returns, the trial is logged as failed."""
+        """A block that runs one trial. If it raises or sets no returns, the trial is logged as failed.
+
+        Parameters
+        ----------
+        name
+            The trial's name.
+        **parameters
+            Its settings, for the report's heat map.
+
+        Returns
+        -------
+        Trial
+            Whose `returns` the block sets.
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()["date", "synthetic_market"]
+        >>> with study.recorder("zero") as log, log.trial("mom_12", months=12) as trial:
+        ...     trial.returns = returns
+        >>> study.status()["strategies"]
+        1
+        """
         trial = Trial()
         try:
             yield trial
@@ -66,7 +87,29 @@ class Recorder:
             self.record(name, trial.returns, **parameters)
 
     def record(self, name: str, returns: Any, /, **parameters: Any) -> None:
-        """Log a trial's returns: one series, with its dates. Unreadable ones are logged as a failure, and raise."""
+        """Log a trial's returns: one series, with its dates. Unreadable ones are logged as a failure, and raise.
+
+        Parameters
+        ----------
+        name
+            The trial's name.
+        returns
+            One series, with its dates.
+        **parameters
+            Its settings, for the report's heat map.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()["date", "synthetic_market"]
+        >>> with study.recorder("zero") as log:
+        ...     log.record("mom_12", returns, months=12)
+        >>> study.status()["strategies"]
+        1
+        """
         try:
             panel = self._read(str(name), returns)
         except InputError as error:
@@ -77,7 +120,29 @@ class Recorder:
         self._flush_if_due()
 
     def fail(self, name: str, error: object = "it failed", /, **parameters: Any) -> None:
-        """Log a trial that crashed, was pruned or was thrown away. It counts in m."""
+        """Log a trial that crashed, was pruned or was thrown away. It counts in m.
+
+        Parameters
+        ----------
+        name
+            The trial's name.
+        error
+            An exception, or why it gave no returns.
+        **parameters
+            Its settings, for the report's heat map.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> with study.recorder("zero") as log:
+        ...     log.fail("mom_0", "pruned", months=0)
+        >>> study.status()["strategies"], study.status()["trials"]
+        (0, 1)
+        """
         text = f"{type(error).__name__}: {error}" if isinstance(error, BaseException) else str(error)
         failure = Failure(str(name), text, checked_parameters(parameters))
         self._repeats[failure.key] += 1
@@ -85,7 +150,21 @@ class Recorder:
         self._flush_if_due()
 
     def flush(self) -> None:
-        """Write what is buffered. If that fails, it stays buffered."""
+        """Write what is buffered. If that fails, it stays buffered.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()["date", "synthetic_market"]
+        >>> log = study.recorder("zero")
+        >>> log.record("mom_12", returns)
+        >>> log.flush()
+        >>> study.status()["strategies"]
+        1
+        """
         if self._trials or self._failures:
             adding.add(self._workspace, self._study, self._batches, self._given, failures=self._failures)
             self._clear()

@@ -210,7 +210,18 @@ class Night:
         return f"{counted(len(self.live), 'live strategy', 'live strategies')}: {counts}.{trouble}"
 
     def to_dict(self) -> dict[str, Any]:
-        """The contents of result.json."""
+        """The contents of result.json.
+
+        Returns
+        -------
+        dict
+            As `nightly --json` prints it.
+
+        Examples
+        --------
+        >>> nullsift.nightly().to_dict()["live"]
+        []
+        """
         return {"schema": SCHEMA, **to_json(self), "report": self.report and str(self.report)}
 
     def __repr__(self) -> str:

@@ -6,12 +6,11 @@ Throughout, x is periods × strategies, and NaN means no observation.
   and `crashes`.
 - Searches that learn: `combinations` and `adaptation`, both on `directions`.
 - Many p-values: `corrections` and `discoveries`.
-- The best of a search: `superiority` (SPA), from `studentised` statistics and the `bootstrap`, whose inner loops are in
-  `kernel`. `blocks` draws the resamples, and `block_length` sizes them.
+- The best of a search: `superiority` (SPA), from `studentised` statistics and the `bootstrap`.
 - Sharpe ratios: `sharpe`, `columns` and `shrinkage`.
-- The search as a whole: `overfitting`, `folds`, `confidence_set` and `effective`, the last two on `resampled_means`.
-- Live strategies: `evidence`, with its `noise`, and `status`.
-- Groundwork: `arrays`, `compiled`, `lanes` and `sums`.
+- The search as a whole: `overfitting`, `folds`, `confidence_set` and `effective`.
+- Live strategies: `evidence` and `status`.
+- Groundwork: `arrays`, `threads`, and the compiled loops of `_kernels`.
 """
 
 from nullsift.stats.columns import deflated_sharpe, optimal_block_length

@@ -20,6 +20,27 @@ def optimal_block_length(x: ArrayLike) -> Floats:
     G = Σ w(k)·|k|·γ(k) and g = Σ w(k)·γ(k), over autocovariances γ in a flat-top window w (Politis and
     White 2004; Patton, Politis and White 2009). It can be below 1. NaN for a column that is flat, or has
     fewer than 8 observations.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+
+    Returns
+    -------
+    numpy.ndarray
+        A length for each column, in periods.
+
+    References
+    ----------
+    Politis and White (2004). Automatic block-length selection for the dependent bootstrap. Econometric Reviews 23(1).
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> smoothed = np.convolve(x[:, 0], np.ones(10))
+    >>> [bool(stats.optimal_block_length(each)[0] > 5) for each in (x[:, 0], smoothed)]
+    [False, True]
     """
     mean, deviation, lengths = _block_lengths(as_series(x))
     return np.where(varies(mean, deviation), lengths, np.nan)
@@ -28,8 +49,31 @@ def optimal_block_length(x: ArrayLike) -> Floats:
 def deflated_sharpe(x: ArrayLike, m: int | None = None) -> Floats:
     """Each column's `dsr`, from its own moments and the variance of all the columns' Sharpe ratios.
 
-    `m` counts every trial, by default the columns. If some were not kept, the variance is at least the 1/n
-    of pure noise. NaN for a column that is flat or has fewer than 24 non-zero periods; it still counts in m.
+    If some trials were not kept, the variance is at least the 1/n of pure noise.
+    NaN for a column that is flat or has fewer than 24 non-zero periods; it still counts in m.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    m
+        All the trials, kept or not (default: the columns).
+
+    Returns
+    -------
+    numpy.ndarray
+        A DSR for each column.
+
+    References
+    ----------
+    Bailey and López de Prado (2014). The deflated Sharpe ratio. Journal of Portfolio Management 40(5).
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> x[:, 0] += 0.002
+    >>> np.flatnonzero(stats.deflated_sharpe(x) > 0.95)
+    array([0])
     """
     series = as_series(x)
     m = len(series) if m is None else m

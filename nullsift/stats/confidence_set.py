@@ -50,6 +50,35 @@ def model_confidence_set(
 
     Above 2,000 columns, those whose simultaneous interval lies wholly below another's are dropped first, in
     linear time. If more than 2,000 remain they are the set, which may then be larger than it need be.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    alpha
+        The chance that the set misses the best.
+    block_length
+        The mean length of the bootstrap's blocks (default: from the data).
+    replications
+        Of the bootstrap.
+    seed
+        Of the bootstrap.
+
+    Returns
+    -------
+    ConfidenceSet
+        Which columns are `included`, and their p-values.
+
+    References
+    ----------
+    Hansen, Lunde and Nason (2011). The model confidence set. Econometrica 79(2).
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> x[:, 0] += 0.002
+    >>> np.flatnonzero(stats.model_confidence_set(x).included)
+    array([0])
     """
     series = as_series(x)
     periods = series.shape[1]

@@ -31,6 +31,32 @@ def adjust(p: ArrayLike, method: str = "holm", m: int | None = None) -> Floats:
 
     `m` counts all the hypotheses that were tried, by default `len(p)`; those not given enter with p = 1.
     NaN marks an untested hypothesis: it counts in m, and stays NaN.
+
+    Parameters
+    ----------
+    p
+        One p-value for each hypothesis. NaN marks one that was not tested.
+    method
+        One of those above.
+    m
+        All the hypotheses that were tried (default: those given).
+
+    Returns
+    -------
+    numpy.ndarray
+        The adjusted p-values, in the order given.
+
+    References
+    ----------
+    Holm (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics 6(2).
+
+    Benjamini and Hochberg (1995). Controlling the false discovery rate. Journal of the Royal Statistical Society B
+    57(1).
+
+    Examples
+    --------
+    >>> stats.adjust([0.01, 0.04, 0.03], "holm")
+    array([0.03, 0.06, 0.06])
     """
     require(method in METHODS, "method", method, "one of " + ", ".join(METHODS))
     values, m = checked_p(p, m)
@@ -52,6 +78,29 @@ def pi0(p: ArrayLike, m: int | None = None, cut: float = 0.5) -> float:
 
     A count below 100 is raised by one (Storey, Taylor and Siegmund 2004), so that a short list of small
     p-values is not taken to hold no nulls. NaN, and hypotheses that are not given, count as p = 1.
+
+    Parameters
+    ----------
+    p
+        One p-value for each hypothesis. NaN marks one that was not tested.
+    m
+        All the hypotheses that were tried (default: those given).
+    cut
+        λ, above which p-values are taken to be those of nulls.
+
+    Returns
+    -------
+    float
+        The share, from 0 to 1.
+
+    References
+    ----------
+    Storey (2002). A direct approach to false discovery rates. Journal of the Royal Statistical Society B 64(3).
+
+    Examples
+    --------
+    >>> stats.pi0(np.r_[np.full(500, 0.001), np.linspace(0.001, 1, 500)])
+    0.5
     """
     require(0 < cut < 1, "cut", cut, "between 0 and 1")
     values, m = checked_p(p, m)

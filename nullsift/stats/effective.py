@@ -37,6 +37,26 @@ def effective_trials(x: ArrayLike, seed: int = 0) -> EffectiveTrials:
 
     Ragged columns are correlated only as far as they overlap. Above 1,000 columns the first two come from
     a random sample of that many.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    seed
+        Of the bootstrap, and of the sample.
+
+    Returns
+    -------
+    EffectiveTrials
+        The three counts.
+
+    Examples
+    --------
+    Five copies each of four strategies:
+
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> stats.effective_trials(np.tile(x[:, :4], 5)).clusters
+    4.0
     """
     require(0 <= seed < 2**63, "seed", seed, "from 0 to 2^63 − 1")
     series = as_series(x)

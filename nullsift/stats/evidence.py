@@ -42,9 +42,7 @@ def e_values(
 ) -> Floats:
     """Running evidence that the mean of `live` is above zero or, given `below`, that it is below that claim.
 
-    `live` and `history` are excess returns after and before promotion: one series, or periods × strategies.
-    `below` is a mean per period, one for all or one for each. The result has the shape of `live`. If the
-    hypothesis holds, the chance that it ever reaches 1/alpha is about alpha at most (Ville's inequality).
+    If the hypothesis holds, the chance that it ever reaches 1/alpha is about alpha at most (Ville's inequality).
 
     With S the sum of n live returns, and ω² and κ the long-run variance and negative third moment, it is
     Robbins's mixture Σ w·exp(λS − nλ²ω²/2 + nλ³κ/3), held under exp(S/L) for a feared loss L. The history
@@ -53,6 +51,33 @@ def e_values(
     A row depends on no later row and no other column. NaN carries the value forward. It is 1 until there
     is a live return, and until history and live hold 24 non-zero returns that vary. Evidence of a mean
     above zero stays at or below 1 until they hold 5 losses.
+
+    Parameters
+    ----------
+    live
+        Excess returns since promotion: one series, or periods × strategies.
+    history
+        Those before it, with the same columns.
+    below
+        The claimed mean per period, one for all or one for each. Without it, the evidence is of a mean above zero.
+    periods_per_year
+        Of the returns.
+
+    Returns
+    -------
+    numpy.ndarray
+        The e-value after each period, in the shape of `live`.
+
+    References
+    ----------
+    Robbins (1970). Statistical methods related to the law of the iterated logarithm. Annals of Mathematical Statistics
+    41(5).
+
+    Examples
+    --------
+    >>> history, live = np.random.default_rng(0).normal(0.002, 0.01, (2, 1260))
+    >>> bool(stats.e_values(live, history)[-1] > 20), bool(stats.e_values(live, history, below=0.002).max() > 20)
+    (True, False)
     """
     series, past, claims, lucky = _facing(live, history, below, periods_per_year)
     evidence = np.empty(series.shape)
@@ -71,6 +96,29 @@ def claimed_range(live: ArrayLike, history: ArrayLike, claim: ArrayLike, coverag
 
     The coverage is that of one date, so a sound strategy leaves the range now and then; only `e_values`
     may decide anything. The bounds are NaN while there is too little to estimate ω from.
+
+    Parameters
+    ----------
+    live
+        Excess returns since promotion: one series, or periods × strategies.
+    history
+        Those before it, with the same columns.
+    claim
+        The claimed mean per period, one for all or one for each.
+    coverage
+        The chance that the sum lies in the range, on any one date.
+
+    Returns
+    -------
+    ClaimedRange
+        `low`, `expected` and `high`, each in the shape of `live`.
+
+    Examples
+    --------
+    >>> history, live = np.random.default_rng(0).normal(0.002, 0.01, (2, 1260))
+    >>> band = stats.claimed_range(live, history, 0.002)
+    >>> bool(band.low[-1] < live.sum() < band.high[-1])
+    True
     """
     require(0 < coverage < 1, "coverage", coverage, "between 0 and 1")
     series, past, claims = _checked(live, history, claim)
@@ -96,6 +144,33 @@ def periods_to_decide(
 
     It follows the average path, with the noise as estimated today. The answer is 0 where the evidence is
     there now, infinite beyond 100 years, and NaN while there are too few returns, or losses, to tell.
+
+    Parameters
+    ----------
+    live
+        Excess returns since promotion: one series, or periods × strategies.
+    history
+        Those before it, with the same columns.
+    mean
+        What each strategy earns in a period from now on.
+    bar
+        The e-value that decides.
+    below
+        The claimed mean per period, one for all or one for each. Without it, the evidence is of a mean above zero.
+    periods_per_year
+        Of the returns.
+
+    Returns
+    -------
+    numpy.ndarray
+        The periods, for each strategy.
+
+    Examples
+    --------
+    >>> history, live = np.random.default_rng(0).normal(0.002, 0.01, (2, 1260))
+    >>> fast, slow = (stats.periods_to_decide(live[:10], history, mean)[0] for mean in (0.002, 0.001))
+    >>> bool(0 < fast < slow)
+    True
     """
     require(1 < bar < np.inf, "bar", bar, "above 1")
     series, past, claims, lucky = _facing(live, history, below, periods_per_year)

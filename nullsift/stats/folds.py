@@ -39,6 +39,25 @@ def walk_forward(x: ArrayLike, folds: int = 16) -> WalkForward:
     """Hold, through each of `folds` consecutive blocks, the column with the best t over all earlier ones.
 
     A column can be picked once it has 12 observations, and only if it had one in the block just ended.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    folds
+        How many consecutive parts the history is cut into.
+
+    Returns
+    -------
+    WalkForward
+        Each fold's pick, the `returns` of holding them, and their `sharpe` ratio.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> x[:, 0] += 0.002
+    >>> stats.walk_forward(x, folds=4).picks
+    array([-1,  0,  0,  0])
     """
     series = as_series(x)
     require(2 <= folds <= series.shape[1] // 2, "folds", folds, f"from 2 to half the {series.shape[1]:,} periods")

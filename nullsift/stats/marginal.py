@@ -46,6 +46,29 @@ def marginal_p(x: ArrayLike, test: str = "robust") -> Floats:
     chance that a worthless column like the others does as well by meeting too few crashes.
 
     A column with fewer than 24 non-zero periods or 5 losses, or with no variance, gets p = 1.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    test
+        `robust` or `t`.
+
+    Returns
+    -------
+    numpy.ndarray
+        A p-value for each column, not yet corrected for the search.
+
+    References
+    ----------
+    Hall (1992). On the removal of skewness by transformation. Journal of the Royal Statistical Society B 54(1).
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> x[:, 0] += 0.002
+    >>> np.flatnonzero(stats.adjust(stats.marginal_p(x), "holm") <= 0.05)
+    array([0])
     """
     require(test in ("robust", "t"), "test", test, "robust or t")
     series = as_series(x)

@@ -62,6 +62,39 @@ def influence_series(
 
     A benchmark that is zero or cash is only subtracted: it has no risk to match or to regress on. Without
     `cash`, each period's interest, the returns must be in excess of it already.
+
+    Parameters
+    ----------
+    x
+        Returns, periods × strategies. NaN means no observation.
+    benchmark
+        Its return in each period.
+    measure
+        `excess`, `sharpe` or `alpha`.
+    factors
+        Further regressors for `alpha`, periods × factors.
+    cash
+        The interest in each period.
+
+    Returns
+    -------
+    numpy.ndarray
+        The series to test, periods × strategies.
+
+    References
+    ----------
+    Ledoit and Wolf (2008). Robust performance hypothesis testing with the Sharpe ratio. Journal of Empirical Finance
+    15(5).
+
+    Dimson (1979). Risk measurement when shares are subject to infrequent trading. Journal of Financial Economics 7(2).
+
+    Examples
+    --------
+    Leverage earns an excess return, and no alpha:
+
+    >>> market = np.random.default_rng(0).normal(0.002, 0.01, 1000)
+    >>> [bool(stats.influence_series(2 * market, market, each).mean() > 0) for each in ("excess", "alpha")]
+    [True, False]
     """
     require(measure in get_args(Measure), "measure", measure, "excess, sharpe or alpha")
     series, market = as_series(x), as_series(benchmark, "benchmark")[0]

@@ -60,6 +60,30 @@ def pbo(x: ArrayLike, blocks: int = 16) -> PboResult:
 
     Columns are ranked by √n times their Sharpe ratio. A ragged column competes in the splits that leave it 12
     observations on each side.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    blocks
+        How many consecutive parts the history is cut into: an even number up to 24.
+
+    Returns
+    -------
+    PboResult
+        The `probability`, and the winner's ratios in and out of sample.
+
+    References
+    ----------
+    Bailey, Borwein, López de Prado and Zhu (2017). The probability of backtest overfitting. Journal of Computational
+    Finance 20(4).
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> x[:, 0] += 0.002
+    >>> stats.pbo(x).probability < 0.01
+    True
     """
     series = as_series(x)
     periods = series.shape[1]

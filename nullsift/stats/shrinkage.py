@@ -23,6 +23,32 @@ def shrink(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Flo
 
     `m` counts every trial: those not given, and NaN estimates, are taken to have no edge. A result is never
     above both zero and its own estimate.
+
+    Parameters
+    ----------
+    estimates
+        One for each strategy, such as its Sharpe ratio.
+    errors
+        Their standard errors, one for all or one for each.
+    m
+        All the trials, kept or not (default: those given).
+
+    Returns
+    -------
+    numpy.ndarray
+        What to expect of each.
+
+    References
+    ----------
+    Efron (2011). Tweedie's formula and selection bias. Journal of the American Statistical Association 106(496).
+
+    Examples
+    --------
+    The best of a thousand worthless estimates:
+
+    >>> t = np.random.default_rng(0).standard_normal(1000)
+    >>> bool(t.max() > 3), bool(stats.shrink(t, 1).max() < 1)
+    (True, True)
     """
     values, noise = np.broadcast_arrays(np.atleast_1d(np.asarray(estimates, float)), np.asarray(errors, float))
     m = len(values) if m is None else m
@@ -102,6 +128,35 @@ def sharpe_lower_bound(
 
     `errors` (se) are those of the mean, in units of the deviation. The deviation is estimated too, which adds
     e = ((kurtosis − 1)/4·b² + max(−skew·b, 0))/n at the first approximation b = s − c·se (after Mertens 2002).
+
+    Parameters
+    ----------
+    sharpe
+        The observed Sharpe ratio, per period.
+    errors
+        Those of the mean, in units of the deviation.
+    critical
+        c, the t that the luckiest strategy exceeds with chance alpha.
+    n
+        The number of periods.
+    skew
+        Of the returns.
+    kurtosis
+        Of the returns: 3 for a Gaussian.
+
+    Returns
+    -------
+    numpy.ndarray
+        The bounds, per period.
+
+    References
+    ----------
+    Mertens (2002). Comments on variance of the IID estimator in Lo (2002).
+
+    Examples
+    --------
+    >>> stats.sharpe_lower_bound([0.2], 1000**-0.5, critical=3, n=1000).round(3)
+    array([0.105])
     """
     s, se = np.asarray(sharpe, float), np.asarray(errors, float)
     if not np.isfinite(critical):

@@ -42,6 +42,32 @@ def statuses(proof: ArrayLike, decay: ArrayLike, alpha: float = 0.05, promoted: 
     e-BH is not valid on running maxima. It is given each night's values, except that a proven strategy's
     stays as it was on the night of its proof. Those are stopped e-processes, so a proof lasts and the false
     discovery rate holds. A larger K can undo a proof.
+
+    Parameters
+    ----------
+    proof
+        `e_values` above zero, periods × strategies.
+    decay
+        `e_values` below the claim, on the same calendar.
+    alpha
+        The level of both tests.
+    promoted
+        Every strategy ever promoted (default: the columns).
+
+    Returns
+    -------
+    Statuses
+        Each strategy's label, and the row on which it was proven or decayed.
+
+    References
+    ----------
+    Wang and Ramdas (2022). False discovery rate control with e-values. Journal of the Royal Statistical Society B
+    84(3).
+
+    Examples
+    --------
+    >>> stats.statuses(proof=[[90, 2, 1]], decay=[[1, 1, 25]]).labels
+    ['proven', 'watching', 'decayed']
     """
     require(0 < alpha < 1, "alpha", alpha, "between 0 and 1")
     above, below = _paths(proof, "proof"), _paths(decay, "decay")

@@ -37,13 +37,50 @@ class SpaResult(ByValue):
 def spa(x: ArrayLike, block_length: float | None = None, replications: int = 10_000, seed: int = 0) -> SpaResult:
     """Test whether any column's mean is above zero, allowing for the search over all of them.
 
-    x is periods × strategies of returns in excess of the benchmark, with NaN for gaps. The statistic is the
-    largest √n·mean/ω. Its distribution comes from the stationary bootstrap, with the same time indices
-    for every column and ω estimated again in every replication; p = (1 + exceedances)/(replications + 1).
+    The statistic is the largest √n·mean/ω. Its distribution comes from the stationary bootstrap, with the same time
+    indices for every column and ω estimated again in every replication; p = (1 + exceedances)/(replications + 1).
+
+    ω is more cautious than Hansen's, which passes too much noise in short or dependent histories. It is raised for
+    the estimated mean, for the dependence that outlasts the blocks (learnt from all the columns, as in `marginal_p`),
+    and for fat tails. A column with few blocks or losses takes part of its variance from that test.
 
     SPA (Hansen 2005) lets losers keep their negative mean in the resamples: all of them for `lower`,
     those with t < −√(2 ln ln n) for `consistent`, none for `upper`. The Reality Check (White 2000) is
     `upper` without studentising. Romano and Wolf's (2016) step-down p-values control the family-wise error.
+
+    Parameters
+    ----------
+    x
+        Excess returns, periods × strategies. NaN means no observation.
+    block_length
+        The mean length of the bootstrap's blocks (default: from the data).
+    replications
+        Of the bootstrap.
+    seed
+        Of the bootstrap.
+
+    Returns
+    -------
+    SpaResult
+        The p-values of the whole search, and each column's t and Romano-Wolf p-value.
+
+    References
+    ----------
+    Hansen (2005). A test for superior predictive ability. Journal of Business & Economic Statistics 23(4).
+
+    White (2000). A reality check for data snooping. Econometrica 68(5).
+
+    Romano and Wolf (2016). Efficient computation of adjusted p-values for resampling-based stepdown multiple testing.
+    Statistics & Probability Letters 113.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0, 0.01, (1000, 20))
+    >>> stats.spa(x).consistent < 0.05
+    False
+    >>> x[:, 0] += 0.002
+    >>> stats.spa(x).consistent < 0.05
+    True
     """
     series = as_series(x)
     periods = series.shape[1]

@@ -69,6 +69,20 @@ class Calibration:
     detectable: dict[str, float | None]
 
     def to_dict(self) -> dict[str, Any]:
+        """The figures as plain values.
+
+        Returns
+        -------
+        dict
+            As `calibrate --json` prints it.
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns()[:500, :20], "synthetic_market")
+        >>> study.calibrate(20).to_dict()["simulations"]
+        20
+        """
         return dict(to_json(self))
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ import pytest
 from nullsift.report import pictures
 from nullsift.report.chart import date_axis, linear_axis
 from nullsift.validation.diagnostics.records import Axis, Costs, Grid
+from nullsift.validation.looks import Looks
 
 
 def test_no_point_of_a_chart_is_cut_off(findings):
@@ -65,3 +66,10 @@ def test_dates_are_labelled_where_they_fall():
         f"{year}-01-28": str(year) for year in range(1940, 2025, 20)
     }
     assert date_axis([f"period {k}" for k in range(6)]).ticks == {k: f"period {k}" for k in (1, 3, 5)}
+
+
+def test_holms_line_pays_for_earlier_looks(findings):
+    once, again = (
+        pictures.sorted_p(each).series[0].points for each in (findings, replace(findings, looks=Looks(1, 99, 8)))
+    )
+    assert [p for _, p in again] == pytest.approx([p / 8 for _, p in once])

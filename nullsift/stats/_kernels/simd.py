@@ -99,9 +99,9 @@ _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
 load = intrinsic(_load)  # (contiguous float32 array, flat offset); unchecked
-store = intrinsic(_store)  # (contiguous float32 array, flat offset, lanes); unchecked
+store = intrinsic(_store)  # (contiguous float32 array, flat offset, vector); unchecked
 repeat = intrinsic(_repeat)  # one number in every lane
 multiply_add = intrinsic(_multiply_add)  # a·b + c
 root = intrinsic(_root)
 larger = intrinsic(_larger)  # lane by lane; the second where the first is NaN
-largest = intrinsic(_largest)  # across the lanes
+largest = intrinsic(_largest)  # across the vector
