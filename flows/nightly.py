@@ -6,7 +6,8 @@ from prefect.states import Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from nullsift.live import sources
-from nullsift.live.nightly import checked_day, turn
+from nullsift.live.nightly import turn
+from nullsift.live.nights import checked_day
 from nullsift.live.records import Night
 from nullsift.runtime.recovery import PROBLEMS, announce
 from nullsift.store.workspace import Workspace

@@ -25,14 +25,15 @@ def with_keywords(function: Callable[P, R]) -> Callable[P, R]:
     keywords = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=group[name]) for name in group]
     signature = signature.replace(parameters=[*own, *keywords])
 
-    @wraps(function)
+    entries = "".join(f"{name}\n{_option_help()[name]}" for name in group if name in _option_help())
+    function.__doc__ = ENTRY.sub(lambda entry: entries if entry[1] == packed.name else entry[0], _doc(function))
+
+    @wraps(signed(function, signature))
     def checked(*args: P.args, **kwargs: P.kwargs) -> R:
         refuse_unknown(kwargs, signature.parameters, f"`{function.__qualname__}`")
         return function(*args, **kwargs)
 
-    entries = "".join(f"{name}\n{_option_help()[name]}" for name in group if name in _option_help())
-    checked.__doc__ = ENTRY.sub(lambda entry: entries if entry[1] == packed.name else entry[0], _doc(function))
-    return signed(checked, signature)
+    return checked
 
 
 def signed(function: Callable[P, R], signature: inspect.Signature) -> Callable[P, R]:

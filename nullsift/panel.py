@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Dates = NDArray[np.datetime64]
 Floats = NDArray[np.float64]
+Keys = NDArray[np.int64]
 Period = Literal["intraday", "daily", "weekly", "monthly", "quarterly", "yearly", "undated"]
 # The period, and the periods in a year.
 Frequency = tuple[Period, float]
@@ -59,6 +60,26 @@ def period_keys(dates: Dates, period: Period) -> NDArray[np.int64]:
         return days if period == "daily" else (days + 3) // 7
     months = dates.astype("datetime64[M]").astype(np.int64)
     return months // {"monthly": 1, "quarterly": 3, "yearly": 12}[period]
+
+
+def union_of_dates(calendars: Sequence[Dates], period: Period) -> Dates:
+    """Every period of some calendars, under the date that it was first given."""
+    dates = np.concatenate([np.empty(0, "datetime64[us]"), *calendars])
+    return dates[np.unique(period_keys(dates, period), return_index=True)[1]]
+
+
+def reindexed(values: Floats, own: Keys, keys: Keys) -> Floats:
+    """Rows with a value for each of `own`, as rows with a value or NaN for each of `keys`."""
+    if np.array_equal(own, keys):
+        return values
+    _, source, target = np.intersect1d(own, keys, assume_unique=True, return_indices=True)
+    rows = np.full((len(values), len(keys)), np.nan)
+    rows[:, target] = values[:, source]
+    return rows
+
+
+def coalesce(first: Floats, second: Floats) -> Floats:
+    return np.where(np.isnan(first), second, first)
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,12 @@
 import re
 import tomllib
 from dataclasses import dataclass, fields
-from datetime import datetime
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from nullsift.errors import InputError
+from nullsift.errors import InputError, checked_moment, require
 from nullsift.options import MarginalTest, Measure, SearchKind
 
 # The series that trials are compared with.
@@ -95,16 +94,11 @@ class Plan:
             self._require(name, isinstance(getattr(self, name), Integral), "a whole number")
             object.__setattr__(self, name, int(getattr(self, name)))
         if self.holdout_from is not None:
-            try:
-                start = datetime.fromisoformat(str(self.holdout_from))
-            except ValueError:
-                start = None
-            self._require("holdout_from", bool(start and not start.tzinfo), "a date such as 2022-01-01, with no zone")
+            start = checked_moment("--holdout-from", self.holdout_from)
             object.__setattr__(self, "holdout_from", str(start).removesuffix(" 00:00:00"))
 
     def _require(self, name: str, holds: bool, expected: str) -> None:
-        if not holds:
-            raise InputError(f"--{name.replace('_', '-')} is {getattr(self, name)!r}. It must be {expected}.")
+        require(holds, f"--{name.replace('_', '-')}", getattr(self, name), expected)
 
 
 def yearly_rate(cash: object) -> float | None:

@@ -4,19 +4,16 @@
 SELECT nextval('run_id');
 
 -- name: add
-INSERT INTO run VALUES (
-    $id, $study, $revision, $now, $verdict, $champion, $strategies, $trials, $confirmed,
-    $fingerprint, $plan, $versions, $table_digest, $report, $result
-);
+INSERT INTO run
+SELECT r.ledger.run, r ->> 'study', $revision, $now, r ->> 'verdict', r ->> '$.champion.name', r.strategies, r.trials, $confirmed,
+    r ->> '$.provenance.fingerprint', r.plan, r.provenance.versions, $digest, $report, $result
+FROM (SELECT $result::VARCHAR::JSON AS r);
 
 -- name: find
 SELECT id, revision, confirmed, table_digest, report, result FROM run WHERE study = $study AND id = $run;
 
 -- name: latest
-SELECT run FROM verdicts WHERE study = $study;
-
--- name: latest_report
-SELECT report FROM verdicts WHERE study = $study;
+SELECT run, report FROM verdicts WHERE study = $study;
 
 -- name: add_strategies
 INSERT INTO run_strategy BY NAME SELECT $run AS run, * FROM incoming;

@@ -69,7 +69,7 @@ def nightly(workspace: File | None = None, *, as_of: str | date | None = None) -
     head_start(home := Workspace.at(workspace))
     with importing():
         from nullsift.flows import nightly as flows
-        from nullsift.live.nightly import checked_day
+        from nullsift.live.nights import checked_day
         from nullsift.runtime.execution import run
 
     day = checked_day(as_of)

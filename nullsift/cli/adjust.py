@@ -38,10 +38,10 @@ def adjust(
     """
     import polars as pl
 
+    from nullsift.errors import require
     from nullsift.inputs.p_values import read_p_values
     from nullsift.report.spreadsheet import spreadsheet_csv
     from nullsift.stats import corrections, discoveries
-    from nullsift.stats.arrays import require
     from nullsift.validation.universe import checked_trials
 
     require(0 < alpha < 1, "--alpha", alpha, "a level between 0 and 1, such as 0.05")

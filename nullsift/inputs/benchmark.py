@@ -16,6 +16,7 @@ WAYS = (
     "Give --benchmark zero (for long-short or excess returns), a column's name, FILE, FILE:COLUMN, "
     'or a blend such as "0.6*stocks + 0.4*bonds".'
 )
+NO_BENCHMARK = f"No benchmark was chosen, and the verdict depends on it. {WAYS}"
 
 _WEIGHT = r"(?:\d+\.?\d*|\.\d+)%?"
 # Names hold signs too, as "Mkt-RF" does: one starts a term only between spaces, or before a weight.
@@ -94,6 +95,8 @@ def whole_files(*choices: object) -> list[Path]:
 
 def parse_terms(benchmark: object, names: Sequence[str], inputs: Collection[Path]) -> list[Term]:
     """The benchmark's terms, given the input's series and files. `zero` has none."""
+    if benchmark is None:
+        raise InputError(NO_BENCHMARK)
     if not isinstance(benchmark, str):
         return [Term(1, benchmark)]
     whole = find_term(1, benchmark.strip(), names, inputs)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nullsift.errors import InputError
 from nullsift.inputs.limits import check_size
 from nullsift.messages import quoted
-from nullsift.panel import Calendar, Dates, Floats, Panel, Period, period_keys
+from nullsift.panel import Calendar, Dates, Floats, Panel, Period, coalesce, period_keys, reindexed
 
 TRADING_DAYS = 252.0
 # Markets close for days, not for weeks.
@@ -78,10 +78,7 @@ def select(panel: Panel, names: Collection[str]) -> Panel:
 
 def on_calendar(panel: Panel, calendar: Calendar) -> Floats:
     """The panel's value in each of the calendar's periods, or NaN."""
-    _, rows, own = np.intersect1d(calendar.keys, panel.calendar.keys, assume_unique=True, return_indices=True)
-    values = np.full((len(calendar), len(panel.names)), np.nan, order="F")
-    values[rows] = panel.values[own]
-    return values
+    return reindexed(panel.values.T, panel.calendar.keys, calendar.keys).T
 
 
 def merge(panels: Sequence[Panel], places: Sequence[str], periods_per_year: float | None) -> Panel:
@@ -112,7 +109,7 @@ def merge(panels: Sequence[Panel], places: Sequence[str], periods_per_year: floa
                 f"{place}, column {quoted(panel.names[column])}, {panel.calendar.label(row)}: "
                 "an earlier file has another return under this name. If they are two strategies, rename one."
             )
-        values[cells] = np.where(np.isnan(earlier), panel.values, earlier)
+        values[cells] = coalesce(earlier, panel.values)
     return Panel(calendar, names, values)
 
 

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from datetime import date
 from numbers import Real
 from typing import Any, Literal, cast, get_args, get_origin
 
-from nullsift.errors import InputError
+from nullsift.errors import InputError, checked_moment, require
 from nullsift.options import BenchmarkKind, Kind, ReadOptions, Units
 
 _CHOICES = {
@@ -24,16 +23,16 @@ def reading_options(given: Mapping[str, Any]) -> ReadOptions:
     for name in options.keys() & {"columns", "ignore", "strategy_column"}:
         names = [options[name]] if isinstance(options[name], str | int) else options[name]
         options[name] = tuple(dict.fromkeys(map(str, names)))
-    for name in options.keys() & {"first_date", "last_date"}:
-        options[name] = _day(name, options[name])
-    for name, choices in _CHOICES.items():
-        if options.get(name, choices[0]) not in choices:
-            raise InputError(f"--{name.replace('_', '-')} is {options[name]!r}. Choose one of: {', '.join(choices)}.")
+    for name, value in options.items():
+        flag = f"--{name.replace('_', '-')}"
+        if name in ("first_date", "last_date"):
+            options[name] = str(checked_moment(flag, str(value)[:10]).date())
+        elif name in ("periods_per_year", "capital") or (name == "cost_bps" and value):
+            require(isinstance(value, Real) and 0 < float(value) < math.inf, flag, value, "a positive number")
+        elif name in _CHOICES:
+            require(value in _CHOICES[name], flag, value, f"one of: {', '.join(_CHOICES[name])}")
     if "table" in options and "query" in options:
         raise InputError("--table and --query both say what to read. Give one of them.")
-    _check_positive("--periods-per-year", options.get("periods_per_year"), "252 or 12")
-    _check_positive("--capital", options.get("capital"), "1000000")
-    _check_positive("--cost-bps", options.get("cost_bps") or None, "5")
     if (options.get("kind") == "pnl") != ("capital" in options):
         raise InputError("--kind pnl and --capital go together: a return is profit over capital. Give both.")
     return cast(ReadOptions, options)
@@ -52,15 +51,3 @@ def said_of(role: str, options: ReadOptions) -> tuple[BenchmarkKind | None, Unit
 
 def listed_in(options: ReadOptions, name: Literal["columns", "ignore", "strategy_column"]) -> Sequence[str]:
     return options.get(name) or ()
-
-
-def _day(name: str, value: object) -> str:
-    try:
-        return date.fromisoformat(str(value)[:10]).isoformat()
-    except ValueError:
-        raise InputError(f"--{name.replace('_', '-')} is {value!r}. Give a day such as 2020-12-31.") from None
-
-
-def _check_positive(option: str, value: object, example: str) -> None:
-    if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
-        raise InputError(f"{option} is {value!r}. Give a positive number, such as {example}.")

@@ -7,61 +7,39 @@ from typing import Any
 
 from nullsift.errors import InputError
 from nullsift.inputs import limits
-from nullsift.inputs.benchmark import WAYS, Term, cash_term, parse_terms, possible_columns, whole_files
+from nullsift.inputs.benchmark import Term, cash_term, parse_terms, possible_columns, whole_files
 from nullsift.inputs.calendars import common_period, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange, matching
-from nullsift.inputs.options import listed_in, reading_options
+from nullsift.inputs.options import listed_in
 from nullsift.inputs.sources import load_parts
 from nullsift.inputs.sweeps import ReadSpec, assemble, places, strategy_names
 from nullsift.messages import listed, offer, quoted
 from nullsift.options import ReadOptions
-from nullsift.panel import Calendar, Frequency, Panel, Sweep
-
-MINIMUM_PERIODS = 24
+from nullsift.panel import Calendar, Panel, Sweep
 
 
 def read(source: object, benchmark: object, options: ReadOptions, **more: Any) -> Sweep:
-    """All that `read_batches` gives, as one sweep."""
-    (sweep,) = read_batches(source, benchmark, options, whole=True, **more)
+    """Strategies and their benchmark as simple decimal returns on one calendar. `more` is the rest of a `ReadSpec`.
+
+    `source` is a file, a folder, a pattern, a list of those, a frame, a series, an array or a `Panel`.
+    """
+    (sweep,) = _Reader(source, ReadSpec(benchmark, options, **more)).sweeps(None)
     return sweep
 
 
-def read_batches(
-    source: object,
-    benchmark: object,
-    options: ReadOptions,
-    *,
-    factors: object = None,
-    cash: object = None,
-    minimum: int = MINIMUM_PERIODS,
-    joins: Frequency | None = None,
-    whole: bool = False,
-) -> Iterator[Sweep]:
-    """Strategies and their benchmark as simple decimal returns, in batches that fit in memory.
+def read_batches(source: object, benchmark: object, options: ReadOptions, **more: Any) -> Iterator[Sweep]:
+    """What `read` gives, in batches of strategies that fit in memory. No name is in two batches.
 
-    `source` is a file, a folder, a pattern, a list of those, a frame, a series, an array or a `Panel`.
-    `benchmark` is "zero", a column's name, "FILE", "FILE:COLUMN", a blend of those, data in memory or a `Panel`.
-    `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
-    a benchmark. Input that `joins` a study takes its frequency, and may be as short as one period.
-
-    No name is in two batches. They have one frequency, but each has its own dates. Bad input, and a history of fewer
-    than `minimum` periods, raises `InputError`, perhaps after some batches were yielded.
+    Batches have one frequency, but each has its own dates. `InputError` may come after some were yielded.
     """
-    options, period = reading_options(options), None
-    if joins:
-        (period, rate), minimum = joins, 1
-        options.setdefault("periods_per_year", rate)
-    reader = _Reader(source, ReadSpec(benchmark, factors, options, minimum, period, cash))
-    return reader.sweeps(None if whole else limits.BATCH_CELLS)
+    return _Reader(source, ReadSpec(benchmark, options, **more)).sweeps(limits.BATCH_CELLS)
 
 
 class _Reader:
     """Reads sources one after another, and remembers only what must hold across batches."""
 
     def __init__(self, source: object, spec: ReadSpec) -> None:
-        if spec.benchmark is None:
-            raise InputError(f"No benchmark was chosen, and the verdict depends on it. {WAYS}")
         self.spec, self.options = spec, spec.options
         self.sources, self.skipped = expand(
             source, whole_files(spec.benchmark, spec.factors, spec.cash, self.options.get("turnover"))

@@ -33,7 +33,7 @@ def load(source: object, options: ReadOptions, role: str) -> Table:
 def load_parts(
     source: object, options: ReadOptions, role: str, most_cells: int | None = None, shared: Collection[str] = ()
 ) -> Iterator[Table]:
-    """The same, but a Parquet file of over `most_cells` comes in pieces, each with the `shared` series."""
+    """The same, but a Parquet file of over `most_cells` comes in parts, each with the `shared` series."""
     path = as_path(source)
     if path is None:
         _check_options(role, options, "")

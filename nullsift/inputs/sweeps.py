@@ -1,7 +1,7 @@
 """Arranged tables, a benchmark and factors, brought together as one checked sweep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,29 +13,43 @@ from nullsift.inputs.calendars import dated, merge, span
 from nullsift.inputs.compounding import SEVEN_DAY_RATE, compound, join, without_weekends
 from nullsift.inputs.costs import find_turnover, net_of_costs
 from nullsift.inputs.layout import Arranged, matching
-from nullsift.inputs.options import kind_of, listed_in, said_of
+from nullsift.inputs.options import kind_of, listed_in, reading_options, said_of
 from nullsift.inputs.outside import meaning_of, read_factors, read_term, returns_of
 from nullsift.inputs.spacing import check_series
 from nullsift.inputs.units import check_interest, check_units
 from nullsift.inputs.values import Meaning
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
-from nullsift.panel import Calendar, Floats, Notes, Panel, Period, Sweep
+from nullsift.panel import Calendar, Floats, Frequency, Notes, Panel, Period, Sweep
 
 # Beyond this share, the verdict would be on another history than the one the user gave.
 MOST_UNCOVERED = 0.25
+MINIMUM_PERIODS = 24
 
 
-@dataclass(frozen=True)
 class ReadSpec:
-    """What to do with the tables. `period` is the study's, if they join one."""
+    """What to read the strategies with, and how.
 
-    benchmark: object
-    factors: object
-    options: ReadOptions
-    minimum: int
-    period: Period | None
-    cash: object = None
+    `benchmark` is "zero", a column's name, "FILE", "FILE:COLUMN", a blend of those, data in memory or a `Panel`.
+    `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
+    a benchmark. A history of fewer than `minimum` periods is refused. Input that `joins` a study takes its
+    frequency, and may be as short as one period.
+    """
+
+    def __init__(
+        self,
+        benchmark: object,
+        options: ReadOptions,
+        factors: object = None,
+        cash: object = None,
+        minimum: int = MINIMUM_PERIODS,
+        joins: Frequency | None = None,
+    ) -> None:
+        self.benchmark, self.options, self.factors, self.cash = benchmark, reading_options(options), factors, cash
+        self.period: Period | None = joins[0] if joins else None
+        self.minimum = 1 if joins else minimum
+        if joins:
+            self.options.setdefault("periods_per_year", joins[1])
 
 
 def places(parts: Sequence[Arranged]) -> str:

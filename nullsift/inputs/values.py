@@ -50,10 +50,10 @@ def to_returns(place: str, panel: Panel, meaning: Meaning) -> Panel:
     values = panel.values / 100 if meaning.units == "percent" else panel.values
     width = max(1, _CELLS_AT_ONCE // len(values))
     for start in range(0, values.shape[1], width):
-        block = slice(start, start + width)
-        written = Panel(panel.calendar, panel.names[block], panel.values[:, block])
+        some = slice(start, start + width)
+        written = Panel(panel.calendar, panel.names[some], panel.values[:, some])
         with np.errstate(over="ignore", invalid="ignore"):
-            _check_scale(place, written, values[:, block], meaning)
+            _check_scale(place, written, values[:, some], meaning)
     if meaning.kind == "log-returns":
         _refuse(place, panel, values > 20, "is too large for a log return. Correct the cell.")
         values = np.expm1(values)

@@ -6,7 +6,14 @@ from itertools import chain, product
 from typing import Any, Self
 
 from nullsift.errors import InputError
-from nullsift.inputs.benchmark import WAYS, benchmark_label, cash_label, cash_source, factors_label, unread_columns
+from nullsift.inputs.benchmark import (
+    NO_BENCHMARK,
+    benchmark_label,
+    cash_label,
+    cash_source,
+    factors_label,
+    unread_columns,
+)
 from nullsift.inputs.options import reading_options
 from nullsift.inputs.reading import read
 from nullsift.ledger.plans import PlanChange
@@ -58,7 +65,7 @@ class Given:
     def plan(self, study: StoredStudy | None) -> Plan:
         """The plan that would be in force. A bad one is refused before any long read."""
         if study is None and "benchmark" not in self.sources:
-            raise InputError(f"No benchmark was chosen, and the verdict depends on it. {WAYS}")
+            raise InputError(NO_BENCHMARK)
         check_described(self.reading, plan := self.change.plan(study))
         return plan
 

@@ -1,4 +1,4 @@
-"""The ledger that a run's report shows: the study's history up to the snapshot, and what changed."""
+"""The ledger that a run's report shows: the study's history up to that run, and what changed."""
 
 import json
 from dataclasses import asdict, replace

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
-from nullsift.panel import Floats, Sweep
+from nullsift.panel import Floats, Sweep, coalesce, reindexed, union_of_dates
 from nullsift.store import studies, trial_returns
 from nullsift.store.database import Database
-from nullsift.store.series import coalesce, differs, digests, reindexed, union_of_dates
+from nullsift.store.series import differs, digests
 from nullsift.store.studies import StoredStudy
 from nullsift.store.trial_returns import NewReturns
 

@@ -6,14 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from nullsift.errors import InputError
-from nullsift.panel import Dates
+from nullsift.panel import Dates, union_of_dates
 from nullsift.plan import ROLES, Plan, Role
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.stats.superiority import check_block_length
 from nullsift.store import references, studies, trial_returns
 from nullsift.store.database import Database
 from nullsift.store.references import Reference
-from nullsift.store.series import union_of_dates
 from nullsift.store.studies import StoredStudy
 from nullsift.store.workspace import Workspace
 

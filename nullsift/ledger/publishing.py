@@ -16,10 +16,6 @@ from nullsift.store.workspace import Workspace
 from nullsift.validation.findings import Findings
 
 
-def index(workspace: Workspace) -> Path:
-    return workspace.root / "index.html"
-
-
 def publish_night(workspace: Workspace, report: Path, files: Mapping[str, str]) -> None:
     with _turn(workspace):
         write_files(report.parent.with_name(LATEST), files)
@@ -36,7 +32,7 @@ def publish_run(universe: StoredUniverse, findings: Findings, out: str | None) -
     runs.record(universe, findings, report)
     with _turn(workspace):
         with transaction(workspace) as database:
-            latest = database.value("runs/latest_report", study=study)
+            [(_, latest)] = database.rows("runs/latest", study=study)
         # Runs may finish out of order.
         if latest == str(report):
             files = {name: report.with_name(name).read_bytes().decode() for name in (TABLE, RESULT, REPORT)}
@@ -56,7 +52,7 @@ def _write_index(workspace: Workspace) -> None:
     for study in rows["studies"]:
         study["report"] = workspace.reports / study["study"] / LATEST / REPORT
     page = index_page(workspace.root, **{kind: _present(found) for kind, found in rows.items()})
-    write_files(workspace.root, {index(workspace).name: page})
+    write_files(workspace.root, {workspace.index.name: page})
 
 
 def _present(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -10,13 +10,12 @@ from nullsift.figures import counted
 from nullsift.ledger import plans
 from nullsift.ledger.matching import Failure, Matcher
 from nullsift.ledger.plans import PlanChange
-from nullsift.panel import Calendar, Sweep
+from nullsift.panel import Calendar, Sweep, union_of_dates
 from nullsift.plan import ROLES, Role
 from nullsift.progress import log
 from nullsift.store import references, studies
 from nullsift.store.database import Database, transaction
 from nullsift.store.references import Reference
-from nullsift.store.series import union_of_dates
 from nullsift.store.studies import StoredPlan, StoredStudy
 from nullsift.store.workspace import Workspace
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 
 from filelock import FileLock
 
 from nullsift.drafts import write_files
-from nullsift.errors import InputError, NullsiftError
+from nullsift.errors import NullsiftError
 from nullsift.ledger import publishing
 from nullsift.live import nights, store
 from nullsift.live.changes import KINDS, alerts, other_changes, status_changes
@@ -22,16 +22,6 @@ from nullsift.validation.pipeline import validate
 
 # A study's snapshot, and its files by their paths in the night's folder.
 Snapshot = tuple[SnapshotResult, dict[str, str]]
-
-
-def checked_day(as_of: object) -> date | None:
-    try:
-        day = None if as_of is None else datetime.fromisoformat(str(as_of)).date()
-    except ValueError:
-        day = date.max
-    if day == date.max:
-        raise InputError(f"--as-of is {as_of!r}. Give a day such as 2024-01-31.")
-    return day
 
 
 def turn(workspace: Workspace) -> FileLock:
@@ -95,7 +85,7 @@ def report(
         if tonight.seen == past.seen and (latest is None or latest <= past.last_date):
             changes += past.changes
         night = replace(night, night=past.night + 1, changes=changes)
-    files = night_files(night, publishing.index(tonight.workspace))
+    files = night_files(night, tonight.workspace.index)
     write_files(tonight.folder, {name: text for _, own in taken for name, text in own.items()} | files)
     if night.night is not None:
         nights.record(tonight.workspace, night, tonight.seen, alerts(night, changed, past))

@@ -8,16 +8,22 @@ from datetime import date, datetime, time, timedelta
 import numpy as np
 import pyarrow as pa
 
+from nullsift.errors import checked_moment
 from nullsift.live import store
 from nullsift.live.changes import Alert, Past, Restatement, Seen
 from nullsift.live.records import Change, Night, Problem
 from nullsift.panel import date_label
+from nullsift.records import to_json
 from nullsift.store.database import Database, transaction
 from nullsift.store.workspace import Workspace, now
 
 # A run may be killed between recording its night and telling of it, and so may the next.
 NIGHTS_RETOLD = 3
-STATUS_COLUMNS = ("promotion", "status", "data_stopped", "periods", "information_ratio", "proof", "decay")
+STATUS_COLUMNS = ("promotion", "status", "data_stopped", "periods", "last_date", "information_ratio", "proof", "decay")
+
+
+def checked_day(as_of: object) -> date | None:
+    return None if as_of is None else checked_moment("--as-of", str(as_of)[:10]).date()
 
 
 class Tonight:
@@ -57,23 +63,11 @@ def _past(database: Database) -> Past:
 
 
 def record(workspace: Workspace, night: Night, seen: Seen, alerts: Sequence[Alert]) -> None:
-    statuses = [
-        {name: getattr(each, name) for name in STATUS_COLUMNS} | {"last_date": each.last_date}
-        for each in night.live
-        if each.proof is not None
-    ]
+    statuses = [{name: getattr(each, name) for name in STATUS_COLUMNS} for each in night.live if each.proof is not None]
+    lists = {"seen": seen, "changes": night.changes, "problems": night.problems}
+    row = {name: json.dumps(to_json(value)) for name, value in lists.items()} | {"headline": night.headline}
     with transaction(workspace) as database:
-        database.rows(
-            "nights/add",
-            id=night.night,
-            now=now(),
-            as_of=night.as_of,
-            seen=json.dumps(asdict(seen)),
-            changes=json.dumps([asdict(each) for each in night.changes]),
-            problems=json.dumps([asdict(each) for each in night.problems]),
-            headline=night.headline,
-            report=str(night.report),
-        )
+        database.rows("nights/add", None, id=night.night, now=now(), as_of=night.as_of, report=night.report, **row)
         if statuses:
             database.rows("nights/add_statuses", pa.Table.from_pylist(statuses), night=night.night)
         for alert in alerts:

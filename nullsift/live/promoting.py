@@ -8,7 +8,7 @@ from numbers import Real
 import numpy as np
 import polars as pl
 
-from nullsift.errors import InputError
+from nullsift.errors import InputError, checked_moment, require
 from nullsift.figures import counted, figure
 from nullsift.live import store
 from nullsift.live.records import Promotion
@@ -81,16 +81,9 @@ def retire(workspace: Workspace, name: str, strategies: Sequence[str], reason: s
 def _checked(strategies: Sequence[str], start: object, claim: float | None) -> datetime | None:
     if not strategies:
         raise InputError("Name at least one strategy, as strategies.csv has it.")
-    if claim is not None and not (isinstance(claim, Real) and abs(claim) <= LARGEST_CLAIM):
-        raise InputError(f"--claim is {claim!r}. Give an annual information ratio, such as 0.8.")
-    if start is None:
-        return None
-    try:
-        if not (moment := datetime.fromisoformat(str(start))).tzinfo:
-            return moment
-    except ValueError:
-        pass
-    raise InputError(f"--from is {start!r}. Give a date such as 2024-01-02, with no zone.")
+    sound = claim is None or (isinstance(claim, Real) and abs(claim) <= LARGEST_CLAIM)
+    require(sound, "--claim", claim, "an annual information ratio, such as 0.8")
+    return None if start is None else checked_moment("--from", start)
 
 
 def _check_plan(plan: Plan, already: Collection[Promotion]) -> None:

@@ -12,11 +12,10 @@ import pyarrow as pa
 
 from nullsift.live.judging import LiveReturns
 from nullsift.live.records import Promotion, Series
-from nullsift.panel import Calendar, Dates, Floats
+from nullsift.panel import Calendar, Dates, Floats, union_of_dates
 from nullsift.plan import Plan
 from nullsift.store.database import Database
-from nullsift.store.lists import to_lists
-from nullsift.store.series import union_of_dates
+from nullsift.store.series import to_lists
 from nullsift.store.studies import StoredStudy, visit
 from nullsift.store.workspace import Workspace, now
 

@@ -76,7 +76,8 @@ def close(workspace: Workspace, client: SyncPrefectClient, run_id: UUID, state: 
     found = client.read_flow_run(run_id)
     if found.state and found.state.is_final():
         state = found.state
-    elif state.is_crashed():
+    # A served run may have crashed after its runner, which would have told of it.
+    if state.is_crashed() and (state is not found.state or found.deployment_id):
         _alert(workspace, found, state)
     if state.is_completed() or state.is_failed():
         return

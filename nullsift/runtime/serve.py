@@ -35,27 +35,6 @@ USUAL_PORT, RUNS_AT_ONCE = 4200, 3
 SECONDS_BETWEEN_STEPS, SECONDS_BETWEEN_TRIES, SECONDS_BETWEEN_CHORES = 1, 3, 60
 
 
-class Chore:
-    """Work that recurs on a thread of its own, so that it never holds up a run."""
-
-    def __init__(self, work: Callable[[], None], seconds: float) -> None:
-        self.work, self.seconds = work, seconds
-        self.next, self.thread = 0.0, threading.Thread()
-
-    def step(self) -> None:
-        if time.monotonic() >= self.next and not self.thread.is_alive():
-            self.next = time.monotonic() + self.seconds
-            self.thread = threading.Thread(target=copy_context().run, args=[self._attempt], daemon=True)
-            self.thread.start()
-
-    def _attempt(self) -> None:
-        try:
-            self.work()
-        except Exception as error:
-            log.error("nullsift: %s", error)
-            self.next = time.monotonic() + SECONDS_BETWEEN_CHORES
-
-
 def serve(
     workspace: Workspace, deployments: Deployments, port: int | None, on_ready: Callable[[str, str], None]
 ) -> None:
@@ -65,11 +44,7 @@ def serve(
     """
     theirs = users_server() if port is None else None
     port, name = (0, workspace.shared_name) if theirs else (_free_port(port), "nullsift")
-    chores = [
-        Chore(Inbox(workspace, partial(alert, workspace), partial(served.ask, name)).scan, SECONDS_BETWEEN_STEPS),
-        Chore(partial(deliver, workspace), SECONDS_BETWEEN_CHORES),
-        Chore(partial(_tidy, workspace), SECONDS_BETWEEN_CHORES),
-    ]
+    inbox = Inbox(workspace, partial(alert, workspace), partial(served.ask, name))
     ever_ready = False
     while True:
         ready = False
@@ -89,9 +64,10 @@ def serve(
                 else:
                     on_ready(shown(PREFECT_UI_URL.value() or url.removesuffix("/api")), shown(url))
                 ever_ready = ready = True
+                _repeat(inbox.scan, SECONDS_BETWEEN_STEPS, running)
+                _repeat(partial(deliver, workspace), SECONDS_BETWEEN_CHORES, running)
+                _repeat(partial(tidy, workspace, client), SECONDS_BETWEEN_CHORES, running)
                 while thread.is_alive() and client.hello():
-                    for chore in chores:
-                        chore.step()
                     time.sleep(SECONDS_BETWEEN_STEPS)
         except NullsiftError as error:
             if not ever_ready:
@@ -149,9 +125,20 @@ def _start_runner(
     return thread
 
 
-def _tidy(workspace: Workspace) -> None:
-    with get_client(sync_client=True) as client:
-        tidy(workspace, client)
+def _repeat(chore: Callable[[], None], seconds: float, running: ExitStack) -> None:
+    """On a thread of its own, so that it holds nothing up, until `running` is closed."""
+    running.callback((stopped := threading.Event()).set)
+
+    def loop() -> None:
+        while not stopped.is_set():
+            try:
+                chore()
+            except Exception as error:
+                log.error("nullsift: %s", error)
+                stopped.wait(SECONDS_BETWEEN_CHORES)
+            stopped.wait(seconds)
+
+    threading.Thread(target=copy_context().run, args=[loop], daemon=True).start()
 
 
 def _free_port(asked: int | None) -> int:

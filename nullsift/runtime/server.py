@@ -110,24 +110,24 @@ class OwnServer:
 
 # Task states travel as events, some after their flow has ended, so an embedded server is kept until the process ends
 # or needs another. This module loads before Prefect, whose own handler at exit therefore sends the last ones first.
-_embedded: dict[Workspace, OwnServer] = {}
+_embedded: dict[Path, OwnServer] = {}
 _choosing = threading.RLock()
 
 
 @atexit.register
-def _close_idle(but: Workspace | None = None) -> None:
+def _close_idle(but: Path | None = None) -> None:
     with _choosing:
-        for workspace, server in list(_embedded.items()):
-            if not server.users and not (workspace == but and server.is_sound):
-                _embedded.pop(workspace).close()
+        for root, server in list(_embedded.items()):
+            if not server.users and not (root == but and server.is_sound):
+                _embedded.pop(root).close()
 
 
 def _embedded_server(workspace: Workspace) -> OwnServer:
     with _choosing:
-        _close_idle(but=workspace)
-        if workspace not in _embedded:
-            _embedded[workspace] = OwnServer(workspace)
-        return _embedded[workspace]
+        _close_idle(but=workspace.root)
+        if workspace.root not in _embedded:
+            _embedded[workspace.root] = OwnServer(workspace)
+        return _embedded[workspace.root]
 
 
 def head_start(workspace: Workspace) -> None:

@@ -13,59 +13,7 @@ Throughout, x is periods × strategies, and NaN means no observation.
 - Groundwork: `arrays`, `threads`, and the compiled loops of `_kernels`.
 """
 
-from nullsift.stats.columns import deflated_sharpe, optimal_block_length
-from nullsift.stats.confidence_set import ConfidenceSet, model_confidence_set
-from nullsift.stats.corrections import adjust, pi0
-from nullsift.stats.discoveries import chance_real, false_discovery_proportion, simes, t_hurdle
-from nullsift.stats.effective import EffectiveTrials, effective_trials
-from nullsift.stats.evidence import claimed_range, e_values, periods_to_decide
-from nullsift.stats.folds import WalkForward, walk_forward
-from nullsift.stats.marginal import marginal_p
-from nullsift.stats.measures import influence_series
-from nullsift.stats.overfitting import PboResult, pbo
-from nullsift.stats.sharpe import (
-    dsr,
-    expected_max_sharpe,
-    haircut_sharpe,
-    minimum_backtest_length,
-    minimum_track_record,
-    psr,
-)
-from nullsift.stats.shrinkage import sharpe_lower_bound, shrink
-from nullsift.stats.status import statuses
-from nullsift.stats.superiority import SpaResult, spa
+import lazy_loader
 
-__all__ = [
-    "ConfidenceSet",
-    "EffectiveTrials",
-    "PboResult",
-    "SpaResult",
-    "WalkForward",
-    "adjust",
-    "chance_real",
-    "claimed_range",
-    "deflated_sharpe",
-    "dsr",
-    "e_values",
-    "effective_trials",
-    "expected_max_sharpe",
-    "false_discovery_proportion",
-    "haircut_sharpe",
-    "influence_series",
-    "marginal_p",
-    "minimum_backtest_length",
-    "minimum_track_record",
-    "model_confidence_set",
-    "optimal_block_length",
-    "pbo",
-    "periods_to_decide",
-    "pi0",
-    "psr",
-    "sharpe_lower_bound",
-    "shrink",
-    "simes",
-    "spa",
-    "statuses",
-    "t_hurdle",
-    "walk_forward",
-]
+# The public names are in __init__.pyi. Each loads on first use, so that nobody waits for code they don't need.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -27,12 +27,6 @@ def as_series(x: ArrayLike, name: str = "x") -> Floats:
     return np.require(np.atleast_2d(values.T), requirements=["C", "W"])
 
 
-def require(holds: bool | np.bool_, name: str, value: object, expected: str) -> None:
-    """Refuse an argument by name."""
-    if not holds:
-        raise InputError(f"{name} is {value!r}. It must be {expected}.")
-
-
 def take(record: Record, rows: Ints | Mask | slice | int) -> Record:
     """Some strategies of a dataclass whose every field is an array with a row for each strategy."""
     taken: Record = replace(record, **{f.name: getattr(record, f.name)[rows] for f in fields(record)})

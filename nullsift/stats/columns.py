@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.stats._kernels.block_length import politis_white
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats._kernels.sums import centre, moments
-from nullsift.stats.arrays import Floats, as_series, require
+from nullsift.stats.arrays import Floats, as_series
 from nullsift.stats.profile import MIN_PERIODS, describe, varies
 from nullsift.stats.sharpe import luck_by_spread, psr_of_each
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.records import ByValue
 from nullsift.stats._kernels import simd
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.resampled_means import deviations, mean_errors
-from nullsift.stats.arrays import Floats, Ints, Mask, Singles, as_series, require, take
+from nullsift.stats.arrays import Floats, Ints, Mask, Singles, as_series, take
 from nullsift.stats.folds import COUNT, SUM, fold_sums
 from nullsift.stats.profile import MIN_PERIODS, profile
 from nullsift.stats.superiority import check_block_length, choose_block_length

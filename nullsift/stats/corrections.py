@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import digamma
 
-from nullsift.errors import InputError
+from nullsift.errors import InputError, require
 from nullsift.stats._kernels.compiled import kernel
-from nullsift.stats.arrays import Floats, require
+from nullsift.stats.arrays import Floats
 
 # Below this many large p-values, Storey's estimate needs its finite-sample correction.
 FEW_LARGE = 100

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from nullsift.stats.arrays import require
+from nullsift.errors import require
 from nullsift.stats.corrections import adjust, checked_p, pi0, rejected
 
 

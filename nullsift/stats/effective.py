@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr
 
+from nullsift.errors import require
 from nullsift.stats._kernels.resampled_means import deviations, mean_errors
-from nullsift.stats.arrays import Floats, Ints, Singles, as_series, require
+from nullsift.stats.arrays import Floats, Ints, Singles, as_series
 from nullsift.stats.columns import sharpe_ratios
 
 MAX_SAMPLED = 1000

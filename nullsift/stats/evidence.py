@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from nullsift.errors import require
 from nullsift.records import ByValue
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats._kernels.noise import COUNT, THIRD, TOTAL, VARIANCE, WORST, follow
-from nullsift.stats.arrays import Floats, Mask, as_series, require
+from nullsift.stats.arrays import Floats, Mask, as_series
 from nullsift.stats.profile import MIN_LOSSES, SLIGHT_LOSS
 from nullsift.stats.threads import on_all_cores
 

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.records import ByValue
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
-from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
+from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.profile import RELATIVE_ROUNDING
 
 COUNT, SUM, SQUARES = range(3)

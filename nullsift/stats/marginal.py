@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtr
 
+from nullsift.errors import require
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats._kernels.sums import dot
-from nullsift.stats.arrays import Floats, Ints, Singles, as_series, require, stack, take
+from nullsift.stats.arrays import Floats, Ints, Singles, as_series, stack, take
 from nullsift.stats.crashes import feared_skew, unmet_crashes
 from nullsift.stats.dependence import catalogue, compare, pooled_weights
 from nullsift.stats.profile import Profile, profile

@@ -11,10 +11,11 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.options import Measure
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.sums import dot
-from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
+from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.profile import ABSOLUTE_ROUNDING, MIN_PERIODS, RELATIVE_ROUNDING
 
 # A strategy that the benchmark explains to within this share of its deviation is a copy, rounded in a file.

@@ -11,9 +11,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.records import ByValue
 from nullsift.stats._kernels.compiled import kernel
-from nullsift.stats.arrays import Floats, Ints, Mask, as_series, require
+from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.folds import (
     COUNT,
     ENOUGH,

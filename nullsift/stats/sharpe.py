@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr, ndtr, ndtri, stdtrit
 
-from nullsift.stats.arrays import Floats, Singles, require
+from nullsift.errors import require
+from nullsift.stats.arrays import Floats, Singles
 
 EULER_GAMMA = 0.5772156649015329
 # A stored trial's resampled t has somewhat fatter tails than a normal. One that is only counted is drawn this much

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtr
 
+from nullsift.errors import require
 from nullsift.stats._kernels.compiled import kernel
-from nullsift.stats.arrays import Floats, Singles, require
+from nullsift.stats.arrays import Floats, Singles
 
 MAX_COMPONENTS = 150
 EM_STEPS = 100

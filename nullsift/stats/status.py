@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.records import ByValue
-from nullsift.stats.arrays import Floats, Ints, Mask, require
+from nullsift.stats.arrays import Floats, Ints, Mask
 from nullsift.stats.corrections import adjust
 
 NEVER = -1

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nullsift.errors import require
 from nullsift.records import ByValue
 from nullsift.stats import bootstrap
-from nullsift.stats.arrays import REALITY_CHECK, Floats, Singles, as_series, require, take
+from nullsift.stats.arrays import REALITY_CHECK, Floats, Singles, as_series, take
 from nullsift.stats.bootstrap import Setting, Tally
 from nullsift.stats.marginal import robust_test
 from nullsift.stats.profile import Profile, profile

@@ -35,8 +35,8 @@ class Database:
     def rows(self, name: str, /, incoming: "pa.Table | None" = None, **parameters: object) -> list[tuple[Any, ...]]:
         if incoming is not None:
             self.connection.register("incoming", _read_once(incoming))
-        if REPORT in parameters and (path := Path(str(parameters[REPORT]))).is_relative_to(self._root):
-            parameters[REPORT] = path.relative_to(self._root).as_posix()
+        if isinstance(path := parameters.get(REPORT), Path):
+            parameters[REPORT] = (path.relative_to(self._root) if path.is_relative_to(self._root) else path).as_posix()
         rows = self.connection.execute(statement(name), parameters or None).fetchall()
         if REPORT not in (columns := self._columns()):
             return rows

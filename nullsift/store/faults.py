@@ -6,22 +6,13 @@ from contextlib import contextmanager
 
 import duckdb
 
-from nullsift.errors import NullsiftError, disk_fault, is_interrupt
+from nullsift.errors import NullsiftError, disk_fault, holder, is_interrupt
 from nullsift.store.workspace import Workspace
 
-LOCKED = re.compile(r"Could not set lock|Conflicting lock|used by another process")
-HOLDER = re.compile(r"held in (.+?) \(PID (\d+)\)")
 DAMAGED = re.compile(
     r"not a valid DuckDB database|Could not read enough bytes|Corrupt|Serialization Error|replaying WAL"
     r"|schema_version does not exist"
 )
-
-
-def holder(error: BaseException) -> str | None:
-    """The program that has the store open, if that is the trouble."""
-    if not LOCKED.search(str(error)):
-        return None
-    return f"{found[1]} (process {found[2]})" if (found := HOLDER.search(str(error))) else "another program"
 
 
 def read_only(workspace: Workspace) -> NullsiftError:

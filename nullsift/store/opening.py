@@ -14,10 +14,9 @@ import duckdb
 from filelock import FileLock, Timeout
 
 from nullsift.drafts import drafts
-from nullsift.errors import NullsiftError
+from nullsift.errors import NullsiftError, holder
 from nullsift.progress import log
 from nullsift.sql import statement
-from nullsift.store.faults import holder
 from nullsift.store.workspace import Workspace
 
 SETTINGS: dict[str, Any] = {

@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
-from nullsift.panel import Dates, Floats, Period, Sweep, date_label, period_keys
+from nullsift.panel import Dates, Floats, Period, Sweep, coalesce, date_label, period_keys, reindexed, union_of_dates
 from nullsift.plan import Role
 from nullsift.store.database import Database
-from nullsift.store.lists import to_lists
-from nullsift.store.series import coalesce, differs, reindexed, union_of_dates
+from nullsift.store.series import differs, to_lists
 from nullsift.store.studies import StoredStudy
 
 

@@ -47,26 +47,11 @@ def load_findings(database: Database, run: StoredRun) -> Findings | None:
 
 def record(universe: StoredUniverse, findings: Findings, report: Path) -> None:
     assert findings.ledger is not None
-    result = findings.to_dict()
-    row = {
-        "id": findings.ledger.run,
-        "study": findings.study,
-        "revision": universe.stored.revision,
-        "verdict": findings.verdict,
-        "champion": findings.champion.name if findings.champion else None,
-        "strategies": len(findings.strategies),
-        "trials": findings.trials,
-        "confirmed": confirmed(findings),
-        "fingerprint": findings.provenance.fingerprint,
-        "plan": json.dumps(result["plan"]),
-        "versions": json.dumps(findings.provenance.versions),
-        "table_digest": table_digest(findings),
-        "report": str(report),
-        "result": json.dumps(result),
-    }
+    table = findings.strategies.with_row_index("rank", 1).to_arrow()
+    row = {"result": json.dumps(findings.to_dict()), "confirmed": confirmed(findings), "digest": table_digest(findings)}
     with transaction(universe.workspace) as database:
-        database.rows("runs/add", None, now=now(), **row)
-        database.rows("runs/add_strategies", findings.strategies.with_row_index("rank", 1).to_arrow(), run=row["id"])
+        database.rows("runs/add", None, revision=universe.stored.revision, now=now(), report=report, **row)
+        database.rows("runs/add_strategies", table, run=findings.ledger.run)
 
 
 def confirmed(findings: Findings) -> list[str]:

@@ -1,37 +1,27 @@
-"""Series on different calendars: laying them on one, and telling whether they are the same."""
+"""Stored series: as Arrow's lists, and telling whether two are the same."""
 
 import hashlib
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from nullsift.panel import Dates, Floats, Period, period_keys
+from nullsift.panel import Floats, Keys
 
-Keys = NDArray[np.int64]
 # What writing six decimals can do to a return. It is allowed only where it is small beside the series.
 ROUNDING = 5.01e-7
 ROUNDING_SHARE = 1e-3
 
 
-def union_of_dates(calendars: Sequence[Dates], period: Period) -> Dates:
-    """Every period of some calendars, under the date that it was first given."""
-    dates = np.concatenate([np.empty(0, "datetime64[us]"), *calendars])
-    return dates[np.unique(period_keys(dates, period), return_index=True)[1]]
+def to_lists(rows: NDArray[Any]) -> pa.Array:
+    """A list for each row of a matrix."""
+    return pa.LargeListArray.from_arrays(np.arange(len(rows) + 1) * rows.shape[1], rows.ravel())
 
 
-def reindexed(values: Floats, own: Keys, keys: Keys) -> Floats:
-    """Rows with a value for each of `own`, as rows with a value or NaN for each of `keys`."""
-    if np.array_equal(own, keys):
-        return values
-    _, source, target = np.intersect1d(own, keys, assume_unique=True, return_indices=True)
-    rows = np.full((len(values), len(keys)), np.nan)
-    rows[:, target] = values[:, source]
-    return rows
-
-
-def coalesce(first: Floats, second: Floats) -> Floats:
-    return np.where(np.isnan(first), second, first)
+def to_rows(lists: pa.Array) -> NDArray[Any]:
+    """A matrix from lists of one length."""
+    return np.asarray(lists.flatten()).reshape(len(lists), -1)
 
 
 def differs(stored: Floats, given: Floats) -> NDArray[np.bool_]:

@@ -8,10 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from nullsift.panel import Dates, Floats
+from nullsift.panel import Dates, Floats, Keys, coalesce, reindexed
 from nullsift.store.database import Database
-from nullsift.store.lists import to_lists, to_rows
-from nullsift.store.series import Keys, coalesce, reindexed
+from nullsift.store.series import to_lists, to_rows
 from nullsift.store.studies import StoredStudy
 
 Ids = NDArray[np.int64]

@@ -9,11 +9,10 @@ import pyarrow.compute as pc
 
 from nullsift.errors import InputError
 from nullsift.messages import offer
-from nullsift.panel import Calendar, Floats
+from nullsift.panel import Calendar, Floats, union_of_dates
 from nullsift.plan import Plan, Role
 from nullsift.store import references, trial_returns
 from nullsift.store.database import Database, transaction
-from nullsift.store.series import union_of_dates
 from nullsift.store.studies import StoredStudy, holdout, visit
 from nullsift.store.workspace import Workspace
 from nullsift.validation.looks import Looks

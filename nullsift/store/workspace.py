@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,9 +14,12 @@ FOLDER_TIME = "%Y-%m-%d_%H-%M-%S_%f"
 DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
 class Workspace:
-    root: Path
+    def __init__(self, root: Path) -> None:
+        self.root, self.database, self.settings = root, root / "nullsift.duckdb", root / "settings.toml"
+        self.reports, self.index, self.cache = root / "reports", root / "index.html", root / "cache"
+        self.prefect, self.claims = root / "prefect", root / "prefect/claims"
+        self.inbox, self.alerts = root / "inbox", root / "alerts"
 
     @classmethod
     def at(cls, folder: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -25,41 +27,9 @@ class Workspace:
         return cls(Path(folder or os.environ.get("NULLSIFT_WORKSPACE") or "nullsift-workspace").expanduser().resolve())
 
     @property
-    def database(self) -> Path:
-        return self.root / "nullsift.duckdb"
-
-    @property
-    def prefect(self) -> Path:
-        return self.root / "prefect"
-
-    @property
-    def cache(self) -> Path:
-        return self.root / "cache"
-
-    @property
-    def reports(self) -> Path:
-        return self.root / "reports"
-
-    @property
     def shared_name(self) -> str:
         """Its name on a team's server, which several workspaces may use."""
         return re.sub(r"[^\w-]", "-", self.root.name) + "-" + hashlib.sha256(bytes(self.root)).hexdigest()[:6]
-
-    @property
-    def claims(self) -> Path:
-        return self.prefect / "claims"
-
-    @property
-    def inbox(self) -> Path:
-        return self.root / "inbox"
-
-    @property
-    def alerts(self) -> Path:
-        return self.root / "alerts"
-
-    @property
-    def settings(self) -> Path:
-        return self.root / "settings.toml"
 
     def lacks(self, study: str) -> InputError:
         return InputError(f"There is no study {study!r} in {self.root}. `nullsift add` creates one.")

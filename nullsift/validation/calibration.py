@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from nullsift import progress
-from nullsift.errors import InputError
+from nullsift.errors import InputError, require
 from nullsift.records import to_json
 from nullsift.stats._kernels.blocks import draw_blocks
-from nullsift.stats.arrays import Floats, Ints, require
+from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.superiority import longest_block
 from nullsift.stats.threads import on_all_cores
 from nullsift.validation.calibration_text import calibration_summary

@@ -74,7 +74,7 @@ def test_other_refusals(wide, tmp_path):
     assert '--ignore "flag"' in refusal(wide.with_columns(flag=True))
     assert 'Did you mean "market"' in refusal(wide, ignore=["markt"])
     assert "leave out --kind equity" in refusal(wide, kind="equity")
-    assert "Choose one of: decimal, percent" in refusal(wide, units="bps")
+    assert "must be one of: decimal, percent" in refusal(wide, units="bps")
     assert "positive number" in refusal(wide, periods_per_year=0)
     assert "Give one of them" in refusal(wide, table="a", query="FROM a")
 

@@ -8,8 +8,7 @@ import os
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import HealthCheck, given, seed, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, seed, settings, strategies as st
 
 from nullsift.errors import InputError
 from nullsift.inputs.reading import read

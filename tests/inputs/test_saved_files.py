@@ -207,7 +207,7 @@ def test_a_locked_database(tmp_path):
     script = "import duckdb, sys; held = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
     with subprocess.Popen([sys.executable, "-c", script, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
         other.stdout.readline()
-        with pytest.raises(InputError, match=rf"locked, because another program \(process {other.pid}\)"):
+        with pytest.raises(InputError, match=rf"locked, because .*python.* \(process {other.pid}\)"):
             read_returns(path)
     with duckdb.connect(path), pytest.raises(InputError, match="this process has it open"):
         read_returns(path)

@@ -6,7 +6,7 @@ from nullsift import Study
 from nullsift.ledger import history
 from nullsift.ledger.publishing import publish_run
 from nullsift.live import nightly, sources
-from nullsift.live.nights import Tonight
+from nullsift.live.nights import Tonight, checked_day
 from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
 from nullsift.validation.pipeline import validate
@@ -48,7 +48,7 @@ def night(home):
 
     def one(as_of=None, snapshots=False):
         pulled = {name: attempt(sources.pull, home, name) for name in sources.studies(home)}
-        tonight = Tonight(home, nightly.checked_day(as_of))
+        tonight = Tonight(home, checked_day(as_of))
         judged = {name: attempt(nightly.Judged, name, tonight) for name in tonight.studies}
         taken = {name: nightly.snapshot(each, tonight) for name, each in judged.items() if snapshots}
         return nightly.report(tonight, pulled, judged, taken)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import t as student
-from scipy.stats import ttest_1samp
+from scipy.stats import t as student, ttest_1samp
 
 from benchmarks import worlds
 from nullsift import InputError, stats

@@ -12,7 +12,7 @@ from nullsift.inputs.reading import read
 from nullsift.ledger.adding import add
 from nullsift.ledger.given import Given
 from nullsift.store.database import Database, transaction
-from nullsift.store.lists import to_lists
+from nullsift.store.series import to_lists
 from nullsift.store.universe import load_universe
 
 

@@ -35,17 +35,17 @@ def read_arrow(place: str, data: bytes, *, is_stream: bool) -> Table:
 
 
 def read_parquet(path: Path, options: ReadOptions, most_cells: int | None, shared: Collection[str]) -> Iterator[Table]:
-    """The whole file, or pieces of about `most_cells` that each have the dates and the `shared` series."""
+    """The whole file, or parts of about `most_cells` that each have the dates and the `shared` series."""
     place = str(path)
     with _reading(place, "Parquet"):
         scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
         schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
-        # Splitting costs a pass over the file's index for each piece, so it is kept for files well past the size.
+        # Splitting costs a pass over the file's index for each part, so it is kept for files well past the size.
         count = 1 if most_cells is None or rows * len(schema) <= 2 * most_cells else rows * len(schema) // most_cells
-        pieces = [scan] if count == 1 else _split(scan, schema, count, options, shared)
-        check_memory(place, 8 * rows * len(schema) // len(pieces))
-        for piece in pieces:
-            yield _with_levels(path, piece.collect())
+        parts = [scan] if count == 1 else _split(scan, schema, count, options, shared)
+        check_memory(place, 8 * rows * len(schema) // len(parts))
+        for part in parts:
+            yield _with_levels(path, part.collect())
 
 
 def _split(
@@ -53,9 +53,8 @@ def _split(
 ) -> list[pl.LazyFrame]:
     names = schema.names()
     texts = [name for name, dtype in schema.items() if dtype in TEXT_TYPES]
-    if naming := [name for name in listed_in(options, "strategy_column") if name in schema] or headed(
-        texts, STRATEGY_NAMES
-    ):
+    named = [name for name in listed_in(options, "strategy_column") if name in schema]
+    if naming := named or headed(texts, STRATEGY_NAMES):
         column = pl.nth(names.index(naming[0])).cast(pl.String)
         labels = scan.select(column.unique(maintain_order=True)).collect(engine="streaming").to_series().to_list()
         common = [label for label in labels if label in shared]

@@ -1,11 +1,10 @@
 """A table or a query in the user's own DuckDB file, which is never changed."""
 
-import re
 from pathlib import Path
 
 import duckdb
 
-from nullsift.errors import InputError
+from nullsift.errors import InputError, holder
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed, offer, quoted
 from nullsift.options import ReadOptions
@@ -29,12 +28,8 @@ def read_database(path: Path, options: ReadOptions) -> Table:
 def _obstacle(error: duckdb.Error) -> str:
     if isinstance(error, duckdb.ConnectionException):
         return "this process has it open for writing. Close that connection, or pass its rows as a frame."
-    if re.search(r"set lock|Conflicting lock|used by another process", str(error)):
-        holder = re.search(r"\(PID (\d+)\)", str(error))
-        return (
-            f"it is locked, because another program{f' (process {holder[1]})' if holder else ''} has it open for "
-            "writing. Close that connection or reopen it with read_only=True, then try again."
-        )
+    if program := holder(error):
+        return f"it is locked, because {program} has it open for writing. Close that connection, or make it read-only."
     return f"can't be read ({first_line(error)}). Check the file, and any that --query names."
 
 

@@ -15,7 +15,7 @@ import polars as pl
 from nullsift import Study
 from nullsift.ledger import history, publishing
 from nullsift.live import nightly, sources
-from nullsift.live.nights import Tonight
+from nullsift.live.nights import Tonight, checked_day
 from nullsift.store.universe import load_universe, under_original_plan
 from nullsift.validation import pipeline
 
@@ -42,7 +42,7 @@ def validate(study):
 
 def night(workspace, day):
     pulled = {name: sources.pull(workspace, name) for name in sources.studies(workspace)}
-    tonight = Tonight(workspace, nightly.checked_day(day))
+    tonight = Tonight(workspace, checked_day(day))
     return nightly.report(tonight, pulled, {name: nightly.Judged(name, tonight) for name in tonight.studies}, {})
 
 
