@@ -46,11 +46,17 @@ def drafts(home):
             yield f"{path} is left over"
 
 
-def still_running(home, url):
-    """On the server at `url`, or for None in the database that the embedded server has left."""
-    if url:
+def still_running(home, server):
+    """On a shared server, or for None in the database that the embedded server has left."""
+    if server:
         wanted = {"flow_runs": {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}}}
-        runs = httpx.post(f"{url}/flow_runs/filter", json=wanted, timeout=60, trust_env=False).json()
+        runs = httpx.post(
+            f"{server.url}/flow_runs/filter",
+            json=wanted,
+            auth=tuple(server.secret.split(":")),
+            timeout=60,
+            trust_env=False,
+        ).json()
         found = [
             (run["name"], run["state_type"]) for run in runs if run["parameters"].get("workspace") == str(home.root)
         ]

@@ -9,35 +9,41 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
-from contextlib import closing, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import closing, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 
 import nullsift
-from benchmarks import aftermath
+from benchmarks import aftermath, recording
 from benchmarks.processes import Command, appearing
+from nullsift.api.opening import collected
 from nullsift.cli import main as in_process
 from nullsift.runtime.server import OwnServer
 from nullsift.store import opening
+from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
 
 SEED, PERIODS, LIVE, DAYS_FED, WRITERS, MISSES = 0, 400, 20, 30, 8, 5
+RECORDED_FIRST = 300
 LONG_BOOTSTRAP = {"strategies": 640, "replications": 1_000_000}
 VALIDATE = ("validate", "--study", "base", "--json")
 NIGHTLY = ("nightly", "--as-of", "2030-01-01", "--json")
 
 
 class Trial:
-    """A workspace with a study and live strategies. Without the `url` of a server, flows use the embedded one."""
+    """A workspace with a study and live strategies. Without a `server`, flows use the embedded one."""
 
-    def __init__(self, folder, url=None, *, strategies=300, replications=20_000):
+    def __init__(self, folder, server=None, *, strategies=300, replications=20_000):
         self.home, self.random = Workspace.at(folder / "workspace"), np.random.default_rng(SEED)
-        self.url = url
+        self.server = server
         self.counts, self.faults, self.files, self.fed = Counter(), [], 0, 0
         self.spans, self.expected = {}, {}
         folder.mkdir(parents=True, exist_ok=True)
@@ -65,7 +71,7 @@ class Trial:
             print("FAULT", self.faults[-1], flush=True)
 
     def start(self, *arguments):
-        return Command(self.home, *arguments, server=self.url)
+        return Command(self.home, *arguments, server=self.server)
 
     def finish(self, command, status=0):
         ended, name = command.end(), command.process.args[3]
@@ -76,10 +82,14 @@ class Trial:
 
     def rerun(self, *arguments):
         """In this process, which saves the imports. Returns the output and the log."""
-        from prefect.settings import PREFECT_API_URL, temporary_settings
+        from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-        server = temporary_settings({PREFECT_API_URL: self.url}) if self.url else nullcontext()
-        with server, redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as log:
+        shared = self.server and {PREFECT_API_URL: self.server.url, PREFECT_API_AUTH_STRING: self.server.secret}
+        with (
+            temporary_settings(shared or {}),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as log,
+        ):
             status = in_process([*map(str, arguments), "--workspace", str(self.home.root)])
         assert status == 0, log.getvalue()
         return out.getvalue(), log.getvalue()
@@ -122,8 +132,10 @@ class Trial:
         if number == signal.SIGINT:
             if not ended.stderr.splitlines()[-1].startswith("nullsift: Interrupted.") or "Crash" in ended.stderr:
                 self.note(f"Ctrl-C in {name}", f"it said: {ended.stderr}")
-            self.note(f"Ctrl-C in {name}", *aftermath.still_running(self.home, self.url))
-        where = "" if aim in ("store", "commit") else " on a shared server" if self.url else " on the embedded server"
+            self.note(f"Ctrl-C in {name}", *aftermath.still_running(self.home, self.server))
+        where = (
+            "" if aim in ("store", "commit") else " on a shared server" if self.server else " on the embedded server"
+        )
         self.counts[f"{'Ctrl-C in' if number == signal.SIGINT else 'kills of'} {name}{where}"] += 1
         self.counts["of which in a first start"] += aim == "first start"
         return True
@@ -170,10 +182,30 @@ class Trial:
         for faults in (
             aftermath.half_written(self.home),
             aftermath.drafts(self.home),
-            aftermath.still_running(self.home, self.url),
+            aftermath.still_running(self.home, self.server),
         ):
             self.note(f"after the rerun of {name}", *faults)
         return True
+
+    def kill_recorder(self, number, aim):
+        """Every trial whose `record` had returned is there once, with its returns, however far storing them had got."""
+        study = f"recorded{self.counts['recorders killed']}"
+        line = [sys.executable, "-m", "benchmarks.recording", str(self.home.root), study]
+        with psutil.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as search:
+            said = [search.stdout.readline() for _ in range(RECORDED_FIRST)]
+            mark = self.mark(aim) if aim else lambda: True
+            while not mark():
+                time.sleep(0.001)
+            time.sleep(self.random.uniform(0, {"store": 0.15, "commit": 0.02, None: 0.5}[aim]))
+            os.killpg(search.pid, number)
+            returned = {int(each) for each in [*said, *search.stdout]}
+        universe = load_universe(collected(self.home), study)
+        rows = {int(name.split()[0]): row for name, row in zip(universe.names, universe.load(slice(None)), strict=True)}
+        if lost := returned - rows.keys():
+            self.note("recorder", f"{len(lost)} of {len(returned)} trials were lost")
+        if universe.trials != len(rows) or any((row != recording.returns(k)).any() for k, row in rows.items()):
+            self.note("recorder", "a trial counts twice, or has other returns")
+        self.counts.update({"recorders killed": 1, "trials that they had recorded": len(returned)})
 
     def land(self, attempt, *arguments):
         if not any(attempt(*arguments) for _ in range(MISSES)):
@@ -209,7 +241,7 @@ class Trial:
             self.note("writers", f"the validation saw part of a sweep: {result['strategies']} strategies")
         self.rerun("reproduce", result["ledger"]["run"], "--study", "base")
         night = _figures(ended[1].stdout)
-        self.note("writers", *aftermath.half_written(self.home), *aftermath.still_running(self.home, self.url))
+        self.note("writers", *aftermath.half_written(self.home), *aftermath.still_running(self.home, self.server))
         if night != _figures(self.rerun(*NIGHTLY)[0]):
             self.note("writers", "the night differs from one that ran alone")
         self.counts["concurrent runs reproduced"] += 2
@@ -252,6 +284,12 @@ def writes(trial):
             trial.land(trial.kill_writer, name, "commit" if kill % 3 == 2 else "store")
 
 
+def recorders(trial):
+    for number in (signal.SIGKILL, signal.SIGKILL, signal.SIGTERM):
+        for aim in (None, "store", "store", "commit"):
+            trial.kill_recorder(number, aim)
+
+
 def flows(trial):
     for aim in ("flow", "chunk", "report") * 2:
         trial.land(trial.stop_flow, VALIDATE, aim)
@@ -284,6 +322,7 @@ def interrupts(trial):
 # The crowd's two flows are both first starts of the workspace's embedded server.
 PARTS = {
     "writes": writes,
+    "recorders": recorders,
     "flows": flows,
     "chunks": chunks,
     "embedded": embedded,
@@ -299,8 +338,9 @@ def main(parts):
         folder = Path(tempfile.mkdtemp(prefix=f"nullsift-{part}-"))
         host = Workspace.at(folder / "server")
         with closing(OwnServer(host)) as server:
-            url = server.url if part in ("flows", "chunks") else None
-            trial = Trial(folder, url, **(LONG_BOOTSTRAP if part == "chunks" else {}))
+            trial = Trial(
+                folder, server if part in ("flows", "chunks") else None, **(LONG_BOOTSTRAP if part == "chunks" else {})
+            )
             PARTS[part](trial)
         counts, faults = counts + trial.counts, faults + len(trial.faults)
         if not trial.faults:

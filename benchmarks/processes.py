@@ -16,14 +16,15 @@ SECONDS_TO_END, SECONDS_FOR_CHILDREN = 600, 15
 
 
 class Command:
-    """`server` is a Prefect API's address, or None for the embedded server. `under` is a program to run it under."""
+    """`server` is a shared one, or None for the embedded one. `under` is a program to run it under."""
 
     def __init__(self, home, *arguments, server=None, under=(), **environment):
         self.tag, self._files = uuid.uuid4().hex, [tempfile.TemporaryFile("w+") for _ in range(2)]  # noqa: SIM115
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+        shared = {"PREFECT_API_URL": server.url, "PREFECT_API_AUTH_STRING": server.secret} if server else {}
         self.process = psutil.Popen(
             [*under, sys.executable, "-m", "nullsift", *map(str, arguments), "--workspace", str(home.root)],
-            env=inherited | environment | {TAG: self.tag} | ({"PREFECT_API_URL": server} if server else {}),
+            env=inherited | environment | {TAG: self.tag} | shared,
             cwd=home.root.parent,
             stdin=subprocess.DEVNULL,
             stdout=self._files[0],

@@ -2,14 +2,13 @@
 
 from prefect import flow
 from prefect.client.schemas.objects import State
-from prefect.states import Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from nullsift.live import sources
 from nullsift.live.nightly import turn
 from nullsift.live.nights import checked_day
 from nullsift.live.records import Night
-from nullsift.runtime.recovery import PROBLEMS, announce
+from nullsift.runtime.recovery import announce, with_problems
 from nullsift.store.workspace import Workspace
 from nullsift.tasks import nightly as steps
 from nullsift.tasks.nightly import for_each
@@ -18,9 +17,11 @@ from nullsift.tasks.nightly import for_each
 @flow(
     name="nullsift-nightly",
     flow_run_name="re-validate live strategies",
-    # A study's steps use every core, and reading its source changes the working folder.
+    # A study's steps use every core.
     task_runner=ThreadPoolTaskRunner(max_workers=1),
     persist_result=False,
+    retries=2,
+    retry_delay_seconds=2,
     on_failure=[announce],
     on_crashed=[announce],
 )
@@ -34,5 +35,6 @@ def nightly(workspace: str | None = None, as_of: str | None = None) -> Night | S
         snapshots = for_each(steps.take_snapshot, tonight.studies, tonight, judged=list(judged.values()))
         night = steps.write_report(tonight, pulled, judged, snapshots)
         steps.send_alerts(home, wait_for=[night])
+    steps.send_heartbeat(home, night)
     steps.show_statuses(night)
-    return Failed(name=PROBLEMS, message=night.headline, data=night) if night.problems else night
+    return with_problems(night.headline, night) if night.problems else night

@@ -15,6 +15,7 @@ WAYS_OUT = {
     )
     for number in numbers
 }
+MORE_MEMORY = "Nothing is half recorded. Raise the limit of the container or of `ulimit -v`, or free some."
 
 
 class NullsiftError(Exception):

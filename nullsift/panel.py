@@ -64,7 +64,7 @@ def period_keys(dates: Dates, period: Period) -> NDArray[np.int64]:
 
 def union_of_dates(calendars: Sequence[Dates], period: Period) -> Dates:
     """Every period of some calendars, under the date that it was first given."""
-    dates = np.concatenate([np.empty(0, "datetime64[us]"), *calendars])
+    dates = np.concatenate([np.empty(0, "datetime64[us]"), *{id(each): each for each in calendars}.values()])
     return dates[np.unique(period_keys(dates, period), return_index=True)[1]]
 
 

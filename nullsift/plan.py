@@ -132,3 +132,12 @@ def read_toml(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct it.") from None
     return {key.replace("-", "_"): value for key, value in table.items()}
+
+
+def amended_label(label: str, amendment: int) -> str:
+    """The label for other values from the same source."""
+    return f"{source_of(label)} (amendment {amendment})"
+
+
+def source_of(label: str) -> str:
+    return re.sub(r" \(amendment \d+\)$", "", label)

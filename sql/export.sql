@@ -36,7 +36,7 @@ WHERE study IN (SELECT study FROM plans WHERE (plan ->> 'holdout_from') IS NOT N
 
 -- name: reference_shown
 -- Benchmarks, factors and interest of a study with a holdout are withheld whole.
-SELECT * REPLACE (CASE WHEN NOT sealed THEN returns END AS returns)
+SELECT * REPLACE (CASE WHEN NOT sealed THEN returns END AS returns, CASE WHEN NOT sealed THEN digest END AS digest)
 FROM (SELECT *, list_contains($revisions, revision) AS sealed FROM reference);
 
 -- name: reference_sealed

@@ -5,3 +5,7 @@ SELECT if(table_schema = 'main', table_name, table_schema || '.' || table_name) 
 FROM information_schema.tables
 WHERE table_catalog = current_database()
 ORDER BY name;
+
+-- name: search_path
+-- Where the files that a query names are looked for.
+SET file_search_path = $folder;

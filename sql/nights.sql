@@ -9,6 +9,14 @@ SELECT id, seen, changes, problems FROM night ORDER BY id DESC LIMIT 1;
 -- name: for_index
 SELECT night, finished_at, as_of, headline, report FROM nights ORDER BY night DESC;
 
+-- name: outdated
+-- Not the newest, a month's last, or one on which something changed.
+SELECT report
+FROM night
+QUALIFY id <= max(id) OVER () - $kept
+    AND id < max(id) OVER (PARTITION BY date_trunc('month', finished_at))
+    AND changes = '[]';
+
 -- name: add_statuses
 INSERT INTO night_status BY NAME SELECT $night AS night, * FROM incoming;
 

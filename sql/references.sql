@@ -1,10 +1,20 @@
 -- The table `reference`: benchmarks, factors and cash.
 
 -- name: add
-INSERT INTO reference SELECT $revision, $role, $label, $reading, dates, returns FROM incoming;
+INSERT INTO reference
+SELECT $revision, $role, $label, $reading, if(again, [], dates), if(again, [], returns), $digest, again, $complete
+FROM incoming, (SELECT count(*) > 0 AS again FROM reference WHERE digest = $digest);
 
--- name: of_study
-SELECT reading, dates, returns
+-- name: copies
+-- From the last complete one on.
+SELECT reading, coalesce(holder.row, reference.rowid) AS row
 FROM reference
+LEFT JOIN (SELECT digest, rowid AS row FROM reference WHERE NOT again) AS holder USING (digest)
 WHERE revision IN (SELECT unnest($revisions::BIGINT[])) AND role = $role AND label = $label
+QUALIFY revision >= coalesce(max(revision) FILTER (complete) OVER (), 0)
 ORDER BY revision;
+
+-- name: values
+SELECT rowid AS row, dates, returns
+FROM reference
+WHERE rowid BETWEEN list_min($rows::BIGINT[]) AND list_max($rows::BIGINT[]) AND list_contains($rows::BIGINT[], rowid);

@@ -31,4 +31,20 @@ WHERE study = $study
 ORDER BY run;
 
 -- name: for_index
-SELECT study, run, finished_at, verdict, champion, trials, report FROM runs ORDER BY run DESC;
+SELECT study, run, finished_at, verdict, champion, trials, report
+FROM runs
+WHERE study IN (SELECT name FROM study WHERE archived_at IS NULL)
+ORDER BY run DESC;
+
+-- name: move_reports
+UPDATE run SET report = $new || report[length($old) + 1:] WHERE study = $study AND starts_with(report, $old);
+
+-- name: outdated
+-- Not the newest, a month's last, one that a promotion rests on, or one that today's method can't repeat.
+SELECT report
+FROM run
+WHERE study = $study AND starts_with(report, 'reports/')
+QUALIFY row_number() OVER (ORDER BY id DESC) > $kept
+    AND id < max(id) OVER (PARTITION BY date_trunc('month', finished_at))
+    AND id NOT IN (SELECT run FROM promotion WHERE run IS NOT NULL)
+    AND (result ->> '$.provenance.method') = $method::VARCHAR;

@@ -8,9 +8,6 @@ ATTACH $path AS nullsift (TYPE duckdb, READ_ONLY $read_only, ROW_GROUP_SIZE 2048
 -- name: use
 USE nullsift;
 
--- name: checkpoint
-CHECKPOINT nullsift;
-
 -- name: detach
 DETACH nullsift;
 
@@ -22,3 +19,23 @@ SELECT version FROM schema_version;
 
 -- name: set_version
 UPDATE schema_version SET version = $version;
+
+-- name: writes
+-- Those since the file was last rewritten.
+SELECT (SELECT count(*) FROM revision) + (SELECT count(*) FROM run) + (SELECT count(*) FROM feed)
+    + (SELECT count(*) FROM night) - (SELECT coalesce(sum(writes), 0) FROM compaction);
+
+-- name: note_compaction
+INSERT INTO compaction VALUES ($writes);
+
+-- name: attach_copy
+ATTACH $path AS copy (TYPE duckdb, READ_ONLY false, ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v2.0.0');
+
+-- name: copy
+COPY FROM DATABASE nullsift TO copy;
+
+-- name: checkpoint_copy
+CHECKPOINT copy;
+
+-- name: detach_copy
+DETACH copy;

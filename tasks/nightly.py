@@ -12,7 +12,7 @@ from nullsift.live import nightly, sources
 from nullsift.live.nightly import Judged, Snapshot
 from nullsift.live.nights import Tonight, recent_alerts
 from nullsift.live.records import Night
-from nullsift.runtime.alerts import alert, deliver
+from nullsift.runtime.alerts import alert, deliver, heartbeat
 from nullsift.store.workspace import Workspace
 from nullsift.tasks.step import step
 
@@ -57,6 +57,12 @@ def send_alerts(workspace: Workspace) -> None:
     for each in recent_alerts(workspace):
         alert(workspace, **asdict(each))
     deliver(workspace)
+
+
+@step("send the heartbeat")
+def send_heartbeat(workspace: Workspace, night: Night) -> None:
+    if night.night is not None:
+        heartbeat(workspace)
 
 
 @step("show the statuses")

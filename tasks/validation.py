@@ -9,6 +9,7 @@ from typing import Any
 from prefect.artifacts import create_markdown_artifact
 
 from nullsift.ledger import history, publishing
+from nullsift.ledger.collecting import collect
 from nullsift.report.summary import summary
 from nullsift.stats.arrays import Floats
 from nullsift.store.universe import StoredUniverse, load_universe
@@ -32,6 +33,7 @@ def as_tasks(workspace: Workspace) -> Steps:
 
 @step("pull returns")
 def pull_returns(workspace: Workspace, study: str, trials: int | None) -> StoredUniverse:
+    collect(workspace, study)
     return load_universe(workspace, study, trials).pull()
 
 

@@ -30,19 +30,21 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def prefect_url(tmp_path_factory):
+def server(tmp_path_factory):
     """One real Prefect server for all the tests that need only somewhere to run a flow."""
-    with closing(OwnServer(Workspace.at(tmp_path_factory.mktemp("server")))) as server:
-        yield server.url
+    with closing(OwnServer(Workspace.at(tmp_path_factory.mktemp("server")))) as own:
+        assert own.url
+        yield own
 
 
 @pytest.fixture
-def on_prefect(prefect_url, monkeypatch):
+def on_prefect(server, monkeypatch):
     """Flows in this process, and in those it starts, run on the shared server as on a user's own."""
-    from prefect.settings import PREFECT_API_URL, temporary_settings
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
-    monkeypatch.setenv("PREFECT_API_URL", prefect_url)
-    with temporary_settings({PREFECT_API_URL: prefect_url}):
+    monkeypatch.setenv("PREFECT_API_URL", server.url)
+    monkeypatch.setenv("PREFECT_API_AUTH_STRING", server.secret)
+    with temporary_settings({PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.secret}):
         yield
 
 

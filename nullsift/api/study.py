@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import nullsift
+from nullsift.api.opening import collected
+from nullsift.errors import InputError
 from nullsift.keywords import with_keywords
 from nullsift.options import AmendOptions, Data, FeedOptions, File, SweepOptions
 from nullsift.report.folder import check_writable
@@ -35,6 +37,9 @@ class Study:
 
     def __repr__(self) -> str:
         return f"Study({self.name!r}, {str(self.workspace.root)!r})"
+
+    def _collected(self) -> Workspace:
+        return collected(self.workspace, self.name)
 
     @with_keywords
     def add(
@@ -79,7 +84,7 @@ class Study:
         from nullsift.ledger import adding, given
 
         said = given.Given.of(benchmark, options, amend)
-        return adding.add_returns(self.workspace, self.name, returns, said, trials, parameters)
+        return adding.add_returns(self._collected(), self.name, returns, said, trials, parameters)
 
     @with_keywords
     def recorder(self, benchmark: Data | None = None, **options: Unpack[SweepOptions]) -> "nullsift.Recorder":
@@ -163,7 +168,7 @@ class Study:
             from nullsift.store.universe import load_universe
 
         # Bad usage is refused before the plan is amended or a run created.
-        load_universe(self.workspace, self.name, trials)
+        load_universe(self._collected(), self.name, trials)
         check_writable(self.workspace.reports, chosen=False)
         if out is not None:
             check_writable(Path(out := str(Path(out).resolve())))
@@ -194,7 +199,7 @@ class Study:
         from nullsift.store.universe import load_universe
         from nullsift.validation.calibration import calibrate
 
-        return calibrate(load_universe(self.workspace, self.name), simulations)
+        return calibrate(load_universe(self._collected(), self.name), simulations)
 
     @with_keywords
     def amend(self, reason: str, benchmark: Data | None = None, **options: Unpack[AmendOptions]) -> None:
@@ -224,10 +229,10 @@ class Study:
         """
         from nullsift.ledger import adding, given
 
-        adding.amend(self.workspace, self.name, given.Given.of(benchmark, options, reason or ""))
+        adding.amend(self._collected(), self.name, given.Given.of(benchmark, options, reason or ""))
 
-    def retract(self, sweep: int, reason: str) -> None:
-        """Take a wrongly imported sweep out of the tests. Its trials still count.
+    def retract(self, sweep: int | None = None, reason: str | None = None, *, strategy: str | None = None) -> None:
+        """Take a wrongly imported sweep, or a single trial, out of the tests. Its trials still count.
 
         Parameters
         ----------
@@ -235,6 +240,8 @@ class Study:
             The sweep's number, as the study's status lists it.
         reason
             What was wrong with it. Every later report shows this.
+        strategy
+            A single trial to retract instead, as strategies.csv names it.
 
         Returns
         -------
@@ -244,13 +251,70 @@ class Study:
         --------
         >>> study = nullsift.Study("momentum")
         >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.retract(strategy="synthetic_noise_000", reason="It read tomorrow's close")
+        >>> study.status()["strategies"]
+        499
         >>> study.retract(1, "Signals used the same day's close")
         >>> study.status()["strategies"], study.status()["trials"]
         (0, 500)
         """
-        from nullsift.ledger import sweeps
+        from nullsift.ledger import retracting
 
-        sweeps.retract(self.workspace, self.name, sweep, reason)
+        if sweep is not None and strategy is None:
+            retracting.retract_sweep(self._collected(), self.name, sweep, reason)
+        elif sweep is None and strategy is not None:
+            retracting.retract_trial(self._collected(), self.name, strategy, reason)
+        else:
+            raise InputError("Give either a sweep's number or --strategy NAME to retract.")
+
+    def rename(self, name: str) -> None:
+        """Give the study another name. Its trials, runs, reports and live strategies go with it.
+
+        Parameters
+        ----------
+        name
+            The new name.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentun")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.rename("momentum")
+        >>> study.name, study.status()["former_names"]
+        ('momentum', ['momentun'])
+        """
+        from nullsift.ledger import shelving
+
+        shelving.rename(self._collected(), self.name, name)
+        self.name = name
+
+    def archive(self, *, undo: bool = False) -> None:
+        """Put the study away until it next changes: out of the index, and not validated unasked. Its trials stay.
+
+        Parameters
+        ----------
+        undo
+            Bring it back.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study = nullsift.Study("momentum")
+        >>> _ = study.add(nullsift.synthetic_returns(), "synthetic_market")
+        >>> study.archive()
+        >>> study.status()["needs_validation"], study.status()["trials"]
+        (False, 500)
+        """
+        from nullsift.ledger import shelving
+
+        shelving.archive(self._collected(), self.name, undo=undo)
 
     def holdout(self, *strategies: str) -> "nullsift.Holdout":
         """Open the sealed periods, once. Asking again gives the recorded answer.
@@ -274,7 +338,7 @@ class Study:
         """
         from nullsift.ledger import holdouts
 
-        return holdouts.open_holdout(self.workspace, self.name, strategies)
+        return holdouts.open_holdout(self._collected(), self.name, strategies)
 
     def reproduce(self, run: int, *, out: File | None = None) -> "nullsift.Result":
         """Repeat a recorded run on the study as it stood then. It fails unless every figure is the same.
@@ -334,7 +398,7 @@ class Study:
         """
         from nullsift.live import promoting
 
-        return promoting.promote(self.workspace, self.name, strategies, start, claim)
+        return promoting.promote(self._collected(), self.name, strategies, start, claim)
 
     def retire(self, *strategies: str, reason: str | None = None) -> None:
         """Stop watching live strategies. They still count among those promoted.
@@ -459,4 +523,4 @@ class Study:
         """
         from nullsift.store.status import overview
 
-        return overview(self.workspace, self.name)[0]
+        return overview(self._collected(), self.name)[0]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import nullsift
+from nullsift.api.opening import collected
 from nullsift.options import File
 from nullsift.report.folder import check_writable
 from nullsift.runtime.processes import importing
@@ -33,7 +34,7 @@ def status(workspace: File | None = None) -> list[dict[str, Any]]:
     """
     from nullsift.store.status import overview
 
-    return overview(Workspace.at(workspace))
+    return overview(collected(Workspace.at(workspace)))
 
 
 def nightly(workspace: File | None = None, *, as_of: str | date | None = None) -> "nullsift.Night":
@@ -103,7 +104,7 @@ def export(folder: File, workspace: File | None = None) -> Path:
     """
     from nullsift.store import exporting
 
-    exporting.export(Workspace.at(workspace), target := Path(folder).expanduser().resolve())
+    exporting.export(collected(Workspace.at(workspace)), target := Path(folder).expanduser().resolve())
     return target
 
 

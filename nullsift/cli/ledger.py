@@ -7,9 +7,21 @@ from nullsift.cli.commands import Require, command, show
 
 
 @command(Study.retract)
-def retract(sweep: int, /, *, study: Study, reason: str) -> None:
-    """Take a wrongly imported sweep out of the tests. Its trials still count."""
-    study.retract(sweep, reason)
+def retract(sweep: int | None = None, /, *, study: Study, reason: str, strategy: str | None = None) -> None:
+    """Take a wrongly imported sweep, or a single trial, out of the tests. Its trials still count."""
+    study.retract(sweep, reason, strategy=strategy)
+
+
+@command(Study.rename)
+def rename(name: str, /, *, study: Study) -> None:
+    """Give a study another name."""
+    study.rename(name)
+
+
+@command(Study.archive)
+def archive(*, study: Study, undo: bool = False) -> None:
+    """Put a study away until it next changes. Its trials stay on record."""
+    study.archive(undo=undo)
 
 
 @command(Study.holdout)

@@ -47,6 +47,7 @@ def serve(*, port: int | None = None, workspace: Path | None = None, **options: 
         def announce(ui: str, api: str) -> None:
             print(
                 f"Serving    {home.root}\nPrefect UI {ui}\nAPI        {api}\n"
+                f"Password   {f'in {home.secret}' if address.secret_of(home, api) else 'that of your server'}\n"
                 f"Nightly    {settings.cron} ({settings.timezone})\nInbox      {home.inbox / 'STUDY'}\n"
                 f"Alerts     {settings.notify_block or ('a webhook' if settings.webhook else 'Prefect events only')}",
                 flush=True,

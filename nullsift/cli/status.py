@@ -22,18 +22,35 @@ def status(*, study: str | None = None, json: bool = False, workspace: Path | No
     """
     root = Workspace.at(workspace).root
     studies = [nullsift.Study(study, root).status()] if study else nullsift.status(root)
-    values = {"workspace": str(root), "studies": studies, "live": [one for row in studies for one in row["live"]]}
+    live, last = [one for row in studies for one in row["live"]], studies[0]["last_night_at"] if studies else None
+    values = {"workspace": str(root), "studies": studies, "live": live, "last_night_at": last}
     show(json, values, _text(studies) if studies else f"There are no studies in {root}. `nullsift add` creates one.")
 
 
 def _text(studies: Sequence[dict[str, Any]]) -> str:
     columns: Sequence[str] = ("study", "sweeps", "strategies", "trials", "amendments", "holdout", "verdict", "report")
-    parts = [text_table(columns, [study | _standing(study) for study in studies])]
+    away = [study for study in studies if study["archived_at"]]
+    shown = [study | _standing(study) for study in studies if study not in away]
+    parts = [text_table(columns, shown)] if shown else []
+    if away:
+        parts.append("Archived: " + ", ".join(f"{each['study']} (m = {each['trials']:,})" for each in away) + ".")
     if live := [each for study in studies for each in study["live"]]:
-        parts.append(live_table(live))
+        last = studies[0]["last_night_at"]
+        parts += [live_table(live), f"The last night ran at {last} UTC." if last else "No night has run yet."]
     for study in studies:
         if sweeps := study.get("sweep_list"):
-            columns = ("sweep", "added_at", "new", "extended", "unkept", "failed", "note", "reason", "remarks")
+            columns = (
+                "sweep",
+                "added_at",
+                "new",
+                "extended",
+                "revised",
+                "unkept",
+                "failed",
+                "note",
+                "reason",
+                "remarks",
+            )
             parts.append(text_table(columns, [sweep | {"remarks": _remarks(sweep)} for sweep in sweeps]))
         if runs := study.get("run_list"):
             parts.append(
@@ -50,5 +67,9 @@ def _standing(study: dict[str, Any]) -> dict[str, str | None]:
 
 
 def _remarks(sweep: dict[str, Any]) -> str:
-    remarks = (sweep["holdout_known"] and "holdout known", sweep["retracted"] and f"retracted: {sweep['retracted']}")
+    remarks = (
+        sweep["holdout_known"] and "holdout known",
+        sweep["corrected"] and f"corrected {sweep['corrected']:,} of the values compared with",
+        sweep["retracted"] and f"retracted: {sweep['retracted']}",
+    )
     return "; ".join(filter(None, remarks))

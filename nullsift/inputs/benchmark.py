@@ -10,7 +10,7 @@ from nullsift.errors import InputError
 from nullsift.inputs.files import as_path, is_file
 from nullsift.messages import listed, offer, quoted
 from nullsift.panel import Panel
-from nullsift.plan import CASH_WAYS, Plan, Role, yearly_rate
+from nullsift.plan import CASH_WAYS, Plan, Role, source_of, yearly_rate
 
 WAYS = (
     "Give --benchmark zero (for long-short or excess returns), a column's name, FILE, FILE:COLUMN, "
@@ -75,7 +75,8 @@ def cash_term(cash: object, names: Sequence[str], inputs: Collection[Path]) -> T
 def unread_columns(plan: Plan, given: Collection[str]) -> set[str]:
     """The columns that could be the plan's benchmark or cash, where those are not among the roles `given`."""
     roles: set[Role] = {"benchmark", "cash"}
-    return {column for role in roles.difference(given) for column in possible_columns(plan.label(role))}
+    labels = filter(None, map(plan.label, roles.difference(given)))
+    return {column for label in labels for column in possible_columns(source_of(label))}
 
 
 def possible_columns(benchmark: object) -> set[str]:

@@ -7,6 +7,7 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import common_period, merge, on_calendar
 from nullsift.inputs.layout import Arranged
+from nullsift.inputs.options import turnover_name
 from nullsift.inputs.outside import read_turnover
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
@@ -17,7 +18,7 @@ def find_turnover(parts: Sequence[Arranged], returns: Panel, options: ReadOption
     """Turnover in the shape of the returns, from columns beside them or from the source that --turnover names."""
     held = [(part.turnover, part.place) for part in parts if part.turnover is not None]
     if options.get("turnover") is not None and not any(
-        part.turnover_column == str(options.get("turnover")) for part in parts
+        part.turnover_column == turnover_name(options) for part in parts
     ):
         place, found = "--turnover", read_turnover(options.get("turnover"), options, returns.calendar.period)
     elif held:

@@ -3,7 +3,9 @@
 import glob
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from nullsift.errors import InputError
@@ -14,6 +16,17 @@ SUFFIXES = (
 )
 # Hidden files, Spark's markers and Excel's lock files.
 _NOT_DATA = (".", "_SUCCESS", "~$")
+BASE = ContextVar("base", default=Path())
+
+
+@contextmanager
+def relative_to(folder: str) -> Iterator[None]:
+    """Read as if this were the working folder, which need not exist any more. Other threads are not affected."""
+    token = BASE.set(Path(folder))
+    try:
+        yield
+    finally:
+        BASE.reset(token)
 
 
 def as_path(source: object) -> Path | None:
@@ -21,7 +34,7 @@ def as_path(source: object) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     # Path.expanduser raises on a name such as "~strategy".
-    return Path(os.path.expanduser(os.fspath(source).replace("\0", "\\0")))  # noqa: PTH111
+    return BASE.get() / os.path.expanduser(os.fspath(source).replace("\0", "\\0"))  # noqa: PTH111
 
 
 def is_file(path: Path) -> bool:

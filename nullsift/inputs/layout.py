@@ -14,7 +14,7 @@ from nullsift.inputs.cells import is_words
 from nullsift.inputs.columns import date_column, headed, labels_rows, name_columns, value_column, with_whole_dates
 from nullsift.inputs.dates import parse_dates
 from nullsift.inputs.formats.backtesters import recognise
-from nullsift.inputs.options import kind_of, listed_in
+from nullsift.inputs.options import kind_of, listed_in, turnover_name
 from nullsift.inputs.shapes import Shaping, settings_by_name
 from nullsift.inputs.spacing import check_series
 from nullsift.inputs.table import VALUE_NAMES, Parameters, Table, check_present, pick, plain, without
@@ -82,7 +82,7 @@ def arrange(
     `wanted` names series to keep whatever the options say, even beside the values of a long table. `period`
     is the one to expect, and `file_name` names a lone strategy that has no name of its own.
     """
-    table = recognise(table, options, {*wanted, str(options.get("turnover"))})
+    table = recognise(table, options, {*wanted, turnover_name(options)})
     place, frame = table.place, table.frame
     ignored = set(listed_in(options, "ignore")).difference(wanted)
     left_out = [name for name in frame.columns if name in ignored]
@@ -120,7 +120,7 @@ def arrange(
 
 
 def _turnover_column(frame: pl.DataFrame, options: ReadOptions) -> str | None:
-    if isinstance(named := options.get("turnover"), str) and named in frame.columns:
+    if (named := turnover_name(options)) and named in frame.columns:
         return named
     return next(iter(name for name in headed(frame.columns, ["turnover"]) if name != options.get("value_column")), None)
 
@@ -143,7 +143,7 @@ def _wide(
     series = [named] if named else [name for name in columns if name not in aside]
     if lone is not None and len(series) == 1:
         traded[series[0]] = lone
-    elif lone is not None and lone != options.get("turnover"):
+    elif lone is not None and lone != turnover_name(options):
         # Among many strategies, "turnover" is the name of one.
         series = [name for name in columns if name not in aside or name == lone]
     renamed = {}

@@ -1,8 +1,7 @@
 """How much can be read at once. Anything larger is refused before memory is asked for."""
 
-import psutil
-
 from nullsift.errors import InputError
+from nullsift.machine import free_memory
 
 MAX_STRATEGIES = 5_000_000
 MAX_PERIODS = 20_000_000
@@ -16,7 +15,7 @@ _SURELY_FITS = 1 << 24
 
 def room() -> int:
     """The most bytes that an input may take up."""
-    return int(psutil.virtual_memory().available) // _COPIES
+    return free_memory() // _COPIES
 
 
 def check_memory(place: str, size: int) -> None:

@@ -49,5 +49,10 @@ def said_of(role: str, options: ReadOptions) -> tuple[BenchmarkKind | None, Unit
     return options.get("benchmark_kind"), options.get("benchmark_units")
 
 
+def turnover_name(options: ReadOptions) -> str:
+    """The column that the turnover could be, if it was given as text."""
+    return given if isinstance(given := options.get("turnover"), str) else ""
+
+
 def listed_in(options: ReadOptions, name: Literal["columns", "ignore", "strategy_column"]) -> Sequence[str]:
     return options.get(name) or ()

@@ -71,6 +71,8 @@ def read_factors(factors: object, options: ReadOptions, period: Period | None) -
 
 def read_turnover(source: object, options: ReadOptions, period: Period | None) -> Panel:
     """Turnover from files that are laid out and named like those of the returns."""
+    if isinstance(source, Panel):
+        return source
     sources, _ = expand(source, ())
     layout = _spelling(options) | {"periods_per_year": options.get("periods_per_year")}
     parts = []

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,8 @@ from nullsift.inputs.table import Parameters, setting
 from nullsift.messages import quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Dates, Floats, Panel, Period
+
+LONGEST_REMEMBERED = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,8 @@ class Shaping:
             calendar = undated(max(frame.height, 1), options.get("periods_per_year"))
             rows = np.arange(len(calendar))
         else:
-            check_dates(place, self.dates)
-            calendar, rows = dated(self.dates, period_of(self.dates, self.expected), options.get("periods_per_year"))
+            find = _calendar if len(self.dates) <= LONGEST_REMEMBERED else _calendar.__wrapped__
+            calendar, rows = find(place, self.dates.tobytes(), self.expected, options.get("periods_per_year"))
         if len(calendar) < len(rows):
             raise _duplicate(place, calendar, int(np.argmax(np.bincount(rows) > 1)))
         if not frame.width:
@@ -99,6 +102,15 @@ class Shaping:
         position = {name: column for column, name in enumerate(dict.fromkeys(spelt))}
         columns = labels.replace_strict(distinct, [position[name] for name in spelt], return_dtype=pl.Int64)
         return list(position), columns.to_numpy()
+
+
+@lru_cache(maxsize=4)
+def _calendar(
+    place: str, stamps: bytes, expected: Period | None, rate: float | None
+) -> tuple[Calendar, NDArray[np.intp]]:
+    """Trials that are read one at a time mostly have the same dates."""
+    check_dates(place, dates := np.frombuffer(stamps, "datetime64[us]"))
+    return dated(dates, period_of(dates, expected), rate)
 
 
 def _name(label: object) -> str:

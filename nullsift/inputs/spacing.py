@@ -49,7 +49,7 @@ def check_joins(place: str, dates: Dates, earlier: Dates) -> None:
 def check_series(place: str, panel: Panel) -> None:
     """Refuse a series that is observed at a lower frequency than the panel's rows."""
     dates = panel.calendar.dates
-    if panel.calendar.period == "undated":
+    if panel.calendar.period == "undated" or not np.isnan(panel.values.min(initial=0)):
         return
     usual, days = usual_gap(dates), (dates - dates[0]) / np.timedelta64(1, "D")
     width = max(1, _CELLS_AT_ONCE // len(dates))

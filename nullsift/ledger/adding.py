@@ -21,7 +21,7 @@ from nullsift.ledger.sweeps import Added, IncomingSweep, add_sweep
 from nullsift.messages import listed
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Notes, Panel, Sweep, date_label
-from nullsift.plan import ROLES, Plan, Role
+from nullsift.plan import ROLES, Plan, Role, source_of
 from nullsift.progress import log
 from nullsift.store import references, studies
 from nullsift.store.references import Reference
@@ -94,6 +94,8 @@ def add(
                 if role in found.roles and (part := Reference.of(batch, role, remembered(found.reading))):
                     series[role] = series[role].then(part) if role in series else part
         tried = checked_trials(trials, kept + len(failures))
+        if study and change.reason is not None:
+            change = _with_own_columns(workspace, study, plan, change, series)
 
         def replay() -> Iterator[Sweep]:
             if spool:
@@ -174,6 +176,20 @@ def _amendment(workspace: Workspace, study: StoredStudy, given: Given, *, requir
         )
     parts = {role: Reference.of(found, role, remembered(given.reading)) for role in ROLES if role in given.sources}
     return replace(given.change, series={role: part for role, part in parts.items() if part})
+
+
+def _with_own_columns(
+    workspace: Workspace, study: StoredStudy, plan: Plan, change: PlanChange, series: Mapping[Role, Reference]
+) -> PlanChange:
+    """An amendment whose series came inside the sweep. Values stored from the same source fill its other dates."""
+    brought = dict(change.series)
+    with studies.visit(workspace, study.name) as (database, _):
+        for role in series.keys() & change.settings.keys() - brought.keys():
+            fixed = study.plan.label(role)
+            label = fixed if fixed and source_of(fixed) == plan.label(role) else plan.label(role)
+            if known := references.stored(database, study, role, label):
+                brought[role] = series[role].then(known if len(known.rows) == len(series[role].rows) else None)
+    return replace(change, series=brought)
 
 
 def checked_parameters(parameters: Mapping[str, Any]) -> dict[str, str | float]:

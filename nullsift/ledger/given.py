@@ -19,7 +19,7 @@ from nullsift.inputs.reading import read
 from nullsift.ledger.plans import PlanChange
 from nullsift.options import BenchmarkOptions, ReadOptions
 from nullsift.panel import Panel, Sweep
-from nullsift.plan import ROLES, Plan, Role, read_plan
+from nullsift.plan import ROLES, Plan, Role, read_plan, source_of
 from nullsift.store.references import Reference
 from nullsift.store.studies import StoredStudy
 
@@ -83,9 +83,11 @@ def remembered(reading: ReadOptions) -> dict[str, Any]:
     return {name: value for name, value in reading.items() if name in DESCRIBES}
 
 
-def beside(returns: Panel, sources: Sources, reading: ReadOptions) -> Sweep:
+def beside(returns: Panel, sources: Sources, reading: ReadOptions, turnover: Panel | None = None) -> Sweep:
     """Returns that were already read, with the `sources` read just as they would be beside them."""
-    options = reading_options({name: reading.get(name) for name in BenchmarkOptions.__annotations__})
+    options = reading_options(
+        {name: reading.get(name) for name in BenchmarkOptions.__annotations__} | {"turnover": turnover}
+    )
     return read(returns, options=options, joins=returns.calendar.frequency, **{"benchmark": "zero", **sources})
 
 
@@ -107,7 +109,7 @@ def find_sources(
     One that the user left out is looked for where the plan says, since it may have gained periods. Where it is no
     longer there it is left out, for the `stored` values to serve.
     """
-    labels = {role: label for role in ROLES if (label := plan.label(role))}
+    labels = {role: source_of(label) for role in ROLES if (label := plan.label(role))}
     choices = {role: [label, None] if sources.get(role) is None else [sources[role]] for role, label in labels.items()}
     for role, known in stored.items():
         if benchmark_label(choices[role][0]) == labels[role]:

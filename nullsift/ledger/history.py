@@ -36,7 +36,9 @@ def with_ledger(
             number, previous = repeating.id, repeating.result["ledger"]["previous_run"]
         else:
             number, previous = database.value("runs/next"), database.value("runs/latest", study=study.name)
-        copies = database.rows("trials/copies", sweeps=study.standing, listed=COPIES_LISTED)
+        copies = database.rows(
+            "trials/copies", sweeps=study.standing, but=list(study.retractions), listed=COPIES_LISTED
+        )
         ledger = Ledger(
             run=number,
             sweeps=[sweep.entry for sweep in study.sweeps],
@@ -47,6 +49,7 @@ def with_ledger(
             holdout=holdout(database, study),
             cash_assumed=study.plan.cash == "zero" and database.value("plans/assumes_cash", study=study.name),
             previous_run=previous,
+            retractions=list(study.retractions.values()),
         )
         if previous is not None:
             before = runs.find(database, study.name, previous)
@@ -114,6 +117,13 @@ def _events(database: Database, before: StoredRun, study: StoredStudy) -> list[s
     events = []
     if added := study.sweeps[len(then.sweeps) :]:
         events.append(f"{counted(len(added), 'sweep was', 'sweeps were')} added.")
+    if any(sweep.entry.revised or sweep.entry.corrected for sweep in added):
+        events.append("Stored returns were revised.")
+    events += [
+        f"{each.strategy} was retracted: {each.reason}"
+        for trial, each in study.retractions.items()
+        if trial not in then.retractions
+    ]
     gone = {sweep.revision for sweep in then.sweeps} - set(then.standing)
     events += [
         f"Sweep {sweep.entry.number} was retracted: {sweep.entry.retracted}"

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from nullsift.errors import InputError
+from nullsift.ledger import versions
 from nullsift.records import to_json
 from nullsift.stats.corrections import adjust
 from nullsift.stats.profile import MIN_PERIODS
@@ -27,6 +28,7 @@ def open_holdout(workspace: Workspace, name: str, strategies: Sequence[str]) -> 
     with visit(workspace, name) as (database, study):
         if recorded := _recorded(database, study, strategies):
             return recorded
+        strategies = list(versions.chosen(database, name, strategies))
         plan = replace(study.plan, marginal_test="robust", block_length=None)
         sealed = StoredUniverse(database, study, only=strategies, sealed=True, plan=plan)
     answer = _test(sealed)
@@ -46,7 +48,9 @@ def _recorded(database: Database, study: StoredStudy, strategies: Sequence[str])
     if holdout.opened_at is None:
         return None
     opened = [row.strategy for row in holdout.strategies]
-    if others := [name for name in strategies if name not in opened]:
+    if others := [
+        name for name in strategies if name not in opened and name.removesuffix(versions.FIRST) not in opened
+    ]:
         raise InputError(
             f"The holdout of study {study.name!r} was opened on {holdout.opened_at} UTC, for {opened[0]!r}"
             f"{f' and {len(opened) - 1:,} more' if opened[1:] else ''}. It can't be opened again for {others[0]!r}, "

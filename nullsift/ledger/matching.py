@@ -1,9 +1,10 @@
-"""Which arriving series are new trials, which extend a stored one, and which are there already."""
+"""Which arriving series are new trials, which extend or revise a stored one, and which are there already."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -11,9 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
-from nullsift.panel import Floats, Sweep, coalesce, reindexed, union_of_dates
+from nullsift.panel import Dates, Floats, Sweep, coalesce, reindexed, union_of_dates
 from nullsift.store import studies, trial_returns
 from nullsift.store.database import Database
+from nullsift.store.references import Reference
+from nullsift.store.revisions import is_revision
 from nullsift.store.series import differs, digests
 from nullsift.store.studies import StoredStudy
 from nullsift.store.trial_returns import NewReturns
@@ -21,16 +24,13 @@ from nullsift.store.trial_returns import NewReturns
 
 @dataclass(frozen=True)
 class Failure:
-    """A trial that gave no returns, and so counts only in m. It is its search's `repeat`-th with this `key`."""
+    """A trial that gave no returns, and so counts only in m. It is this `entry` of this `search`'s recorder."""
 
     name: str
     error: str
     parameters: Mapping[str, Any]
-    repeat: int = 1
-
-    @property
-    def key(self) -> tuple[str, str | None]:
-        return self.name, _encoded(self.parameters)
+    search: str
+    entry: str
 
 
 class Known(NamedTuple):
@@ -38,6 +38,8 @@ class Known(NamedTuple):
 
     trial: int
     sweep: int
+    stands: bool
+    parameters: str | None
     given: bytes | None
 
 
@@ -56,15 +58,20 @@ class Matcher:
         # The holdout's answer goes by label, so a retracted trial that it tested must not pass its label on.
         holdout = studies.holdout(database, study)
         self.labels = {row.strategy for row in holdout.strategies} if holdout else set()
-        for trial, sweep, name, label, given in database.rows("trials/known", study=study.name):
-            self.known[name].append(Known(trial, sweep, given or None))
-            if sweep in self.standing:
+        for trial, sweep, name, label, parameters, given in database.rows("trials/known", study=study.name):
+            stands = sweep in self.standing and trial not in study.retractions
+            self.known[name].append(Known(trial, sweep, stands, parameters, given or None))
+            if stands:
                 self.labels.add(label)
-        self.new = self.extended = self.repeated = self.retracted = self.failed = 0
+        self.new = self.extended = self.revised = self.repeated = self.retracted = self.failed = 0
         self.renamed: list[str] = []
         self.origins: set[int] = set()
+        self.met: set[int] = set()
 
-    def take(self, batch: Sweep) -> None:
+    def standing_dates(self) -> Dates:
+        return union_of_dates([each.dates for each in self.indexes if each.sweep in self.standing], self.study.period)
+
+    def take(self, batch: Sweep, benchmark: Reference | None) -> None:
         panel = batch.returns
         given = digests(panel.values.T, self.study.keys(panel.calendar.dates))
         new, clashing = [], []
@@ -76,14 +83,18 @@ class Matcher:
             else:
                 clashing.append(column)
         if clashing:
-            new = sorted(new + self._compare(batch, clashing, given))
+            new = sorted(new + self._compare(batch, clashing, given, benchmark))
         if new:
             self._begin(batch, new, given)
 
     def take_failures(self, failures: Sequence[Failure]) -> None:
         """Each counts, unless an earlier search logged as many with the same name and parameters."""
-        logged = Counter(self.database.rows("trials/failed", study=self.study.name))
-        if fresh := [each for each in failures if each.repeat > logged[each.key]]:
+        if not failures:
+            return
+        rows = [vars(each) | {"parameters": _encoded(each.parameters)} for each in failures]
+        self.database.rows("trials/log_failures", pa.Table.from_pylist(rows))
+        uncounted = set(self.database.value("trials/uncounted", study=self.study.name, search=failures[0].search))
+        if fresh := [each for each in failures if each.entry in uncounted]:
             names = [each.name for each in fresh]
             self._enter(names, names, [_encoded(each.parameters) for each in fresh], [each.error for each in fresh])
         self.failed += len(fresh)
@@ -91,51 +102,75 @@ class Matcher:
 
     def _meet(self, known: Known) -> None:
         self.origins.add(known.sweep)
-        if known.sweep in self.standing:
+        self.met.add(known.trial)
+        if known.stands:
             self.repeated += 1
         else:
             self.retracted += 1
 
-    def _compare(self, batch: Sweep, columns: list[int], given: list[bytes | None]) -> list[int]:
-        """Compare series with the stored trials of their names, extend those, and return the columns that are new."""
+    def _compare(
+        self, batch: Sweep, columns: list[int], given: list[bytes | None], benchmark: Reference | None
+    ) -> list[int]:
+        """Extend or revise the stored trials of these series' names, and return the columns that are new."""
         panel = batch.returns
         standing = [index for index in self.indexes if index.sweep in self.standing]
         dates = union_of_dates([panel.calendar.dates, *(index.dates for index in self.indexes)], self.study.period)
         keys, own, unsealed = self.study.keys(dates), self.study.keys(panel.calendar.dates), self.study.unsealed(dates)
-        rivals = {known.trial: known.sweep for column in columns for known in self.known[panel.names[column]]}
+        rivals = {known.trial: known.stands for column in columns for known in self.known[panel.names[column]]}
         histories: dict[int, Floats] = {}
         for among, stands in ((standing, True), (self.indexes, False)):
-            ids = sorted(trial for trial, sweep in rivals.items() if (sweep in self.standing) == stands)
+            ids = sorted(trial for trial, own_stands in rivals.items() if own_stands == stands)
             histories.update(zip(ids, trial_returns.gather(self.database, among, np.array(ids), keys), strict=True))
+
+        @cache
+        def firsts() -> dict[int, Floats]:
+            """The returns as first stored, but for bars that were the latest then."""
+            ids, ends = sorted(rivals), np.maximum.accumulate([index.keys[-1] for index in standing])
+            rows = trial_returns.gather(self.database, standing[::-1], np.array(ids), keys)
+            return dict(zip(ids, np.where(np.isin(keys, ends), np.nan, rows), strict=True))
+
+        market = benchmark.on(dates)[0] if benchmark else None
+
+        def revises(known: Known, name: str, row: Floats) -> bool:
+            """Two series of one sweep are two trials, and so are two with other parameters."""
+            settings = [json.loads(known.parameters or "{}"), batch.parameters.get(name)]
+            alike = not all(settings) or settings[0] == settings[1]
+            if not (known.stands and alike and known.trial not in self.met and known.sweep != self.revision):
+                return False
+            return is_revision(histories[known.trial], row, firsts()[known.trial], market)
 
         new, longer, trials, whole, gains = [], [], [], [], []
         for column, row in zip(columns, reindexed(panel.values.T[columns], own, keys), strict=True):
-            match = self._match(panel.names[column], row, histories)
+            name = panel.names[column]
+            match = self._match(name, row, histories) or self._closest(name, row, histories, revises)
             if match is None:
                 new.append(column)
                 continue
-            gain = np.where(np.isnan(history := histories[match.trial]), row, np.nan)
-            if match.sweep not in self.standing or np.isnan(gain).all():
+            changed = differs(history := histories[match.trial], row)
+            gain = np.where(np.isnan(history) | changed, row, np.nan)
+            if not match.stands or np.isnan(gain).all():
                 self._meet(match)
                 continue
             self.origins.add(match.sweep)
+            self.met.add(match.trial)
+            self.revised += bool(changed.any())
+            self.extended += not changed.any()
             longer.append(column)
             trials.append(match.trial)
             gains.append(gain)
-            whole += digests(coalesce(history, row)[None, :unsealed], keys[:unsealed])
+            whole += digests(coalesce(gain, history)[None, :unsealed], keys[:unsealed])
         if longer:
             added = np.array(gains)
             used = ~np.isnan(added).all(axis=0)
             turnover = None if batch.turnover is None else reindexed(batch.turnover.T[longer], own, keys[used])
             self._save(NewReturns(trials, [given[j] for j in longer], whole, dates[used], added[:, used], turnover))
-            self.extended += len(longer)
         return new
 
     def _match(self, name: str, row: Floats, histories: Mapping[int, Floats]) -> Known | None:
         """The stored trial of this name that agrees with the row wherever both have returns."""
         seen, scores = ~np.isnan(row), {}
         for known in {known.trial: known for known in self.known[name]}.values():
-            history, stands = histories[known.trial], known.sweep in self.standing
+            history, stands = histories[known.trial], known.stands
             shared = int(np.count_nonzero(seen & ~np.isnan(history)))
             # Without a shared period, nothing says that a retracted trial's fault is in this series.
             if (shared or stands) and not differs(history, row).any():
@@ -151,6 +186,14 @@ class Matcher:
             )
         return leaders[0]
 
+    def _closest(
+        self, name: str, row: Floats, histories: Mapping[int, Floats], revises: Callable[[Known, str, Floats], bool]
+    ) -> Known | None:
+        """The stored trial of this name that the row revises least."""
+        versions = {known.trial: known for known in self.known[name]}.values()
+        revised = [known for known in versions if revises(known, name, row)]
+        return min(revised, key=lambda known: np.nansum((histories[known.trial] - row) ** 2), default=None)
+
     def _begin(self, batch: Sweep, columns: list[int], given: list[bytes | None]) -> None:
         panel, dates = batch.returns, batch.returns.calendar.dates
         chosen = slice(None) if len(columns) == len(panel.names) else columns
@@ -161,8 +204,8 @@ class Matcher:
         unsealed = own if cut == len(dates) else digests(rows[:, :cut], self.study.keys(dates[:cut]))
         turnover = None if batch.turnover is None else batch.turnover.T[chosen]
         self._save(NewReturns(ids, own, unsealed, dates, rows, turnover))
-        for name, trial, digest in zip(names, ids, own, strict=True):
-            self.known[name].append(Known(trial, self.revision, digest))
+        for name, trial, settings, digest in zip(names, ids, parameters, own, strict=True):
+            self.known[name].append(Known(trial, self.revision, True, settings, digest))
         self.new += len(names)
 
     def _label(self, name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from nullsift.errors import InputError
 from nullsift.panel import Dates, union_of_dates
-from nullsift.plan import ROLES, Plan, Role
+from nullsift.plan import ROLES, Plan, Role, amended_label
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.stats.superiority import check_block_length
 from nullsift.store import references, studies, trial_returns
@@ -95,7 +95,7 @@ def _relabelled(database: Database, study: StoredStudy, plan: Plan, change: Plan
             current = references.stored(database, study, role, getattr(study.plan, role))
             repeated = current and not current.disagreement(series)
             relabelled: dict[str, Any] = {
-                role: getattr(study.plan, role) if repeated else f"{label} (amendment {len(study.plans)})"
+                role: getattr(study.plan, role) if repeated else amended_label(label, len(study.plans))
             }
             plan = replace(plan, **relabelled)
     return plan

@@ -1,6 +1,8 @@
-"""Recording a run with its report, the stable `latest` folders, and the index of every report."""
+"""Recording a run with its report, the stable `latest` folders, the index of every report, and thinning old ones."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,18 @@ from nullsift.report.index import index_page
 from nullsift.store import runs
 from nullsift.store.database import transaction
 from nullsift.store.universe import StoredUniverse
-from nullsift.store.workspace import Workspace
-from nullsift.validation.findings import Findings
+from nullsift.store.workspace import FOLDER_TIME, Workspace
+from nullsift.validation.findings import METHOD, Findings
+
+REPORTS_KEPT = 30
 
 
 def publish_night(workspace: Workspace, report: Path, files: Mapping[str, str]) -> None:
-    with _turn(workspace):
+    with indexing(workspace):
         write_files(report.parent.with_name(LATEST), files)
-        _write_index(workspace)
+        with transaction(workspace) as database:
+            outdated = database.rows("nights/outdated", kept=REPORTS_KEPT)
+        _remove(outdated, files)
 
 
 def publish_run(universe: StoredUniverse, findings: Findings, out: str | None) -> Path:
@@ -30,20 +36,34 @@ def publish_run(universe: StoredUniverse, findings: Findings, out: str | None) -
     workspace, study = universe.workspace, universe.stored.name
     report = save(findings, Path(out) if out else workspace.new_report_folder(study))
     runs.record(universe, findings, report)
-    with _turn(workspace):
+    with indexing(workspace):
         with transaction(workspace) as database:
             [(_, latest)] = database.rows("runs/latest", study=study)
+            outdated = database.rows("runs/outdated", study=study, kept=REPORTS_KEPT, method=METHOD)
         # Runs may finish out of order.
         if latest == str(report):
             files = {name: report.with_name(name).read_bytes().decode() for name in (TABLE, RESULT, REPORT)}
             write_files(workspace.reports / study / LATEST, files)
-        _write_index(workspace)
+        _remove(outdated, (TABLE, RESULT, REPORT))
     return report
 
 
-def _turn(workspace: Workspace) -> FileLock:
-    """Held from reading the store until the files are in place, so that an older view never replaces a newer."""
-    return FileLock(workspace.root / "index.lock")
+@contextmanager
+def indexing(workspace: Workspace) -> Iterator[None]:
+    """Write the index after a change. Processes take turns, so that an older view never replaces a newer."""
+    with FileLock(workspace.root / "index.lock"):
+        yield
+        _write_index(workspace)
+
+
+def _remove(reports: Iterable[tuple[str, ...]], files: Collection[str]) -> None:
+    """Only from folders that nullsift named, and only the files that it wrote."""
+    for (report,) in reports:
+        with suppress(OSError, ValueError):
+            time.strptime((folder := Path(report).parent).name, FOLDER_TIME)
+            for name in files:
+                (folder / name).unlink()
+            folder.rmdir()
 
 
 def _write_index(workspace: Workspace) -> None:

@@ -1,49 +1,50 @@
 """Logging trials one at a time from inside a search."""
 
-import time
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+import polars as pl
+
 from nullsift.errors import InputError
-from nullsift.inputs.calendars import merge
+from nullsift.inputs.files import relative_to
 from nullsift.inputs.reading import read
-from nullsift.ledger import adding
+from nullsift.ledger import journal
 from nullsift.ledger.adding import checked_parameters
-from nullsift.ledger.given import Given, Sources, beside
-from nullsift.ledger.matching import Failure
-from nullsift.options import ReadOptions
-from nullsift.panel import Notes, Panel, Sweep
+from nullsift.ledger.collecting import collect
+from nullsift.ledger.given import Given, beside
+from nullsift.ledger.journal import Entry, Search
+from nullsift.panel import Sweep
 from nullsift.store import studies
 from nullsift.store.workspace import Workspace
 
-CELLS_BUFFERED = 1 << 25
-SECONDS_BUFFERED = 300
+SECONDS_WAITING = 300
 
 
 @dataclass
 class Trial:
-    """A trial under way. Set `returns` before its block ends."""
+    """A trial under way. Set `returns`, and `turnover` if it has any, before its block ends."""
 
     returns: Any = None
+    turnover: Any = None
 
 
 class Recorder:
-    """Buffers trials, and writes them as one sweep when its `with` block ends, however it ends.
+    """Logs trials into a study, from any thread or process that it is passed to.
 
-    A long search is also written every few minutes, so that a killed process loses little.
+    Once `record` or `fail` has returned, the trial is on disk and counts, even if the process is then killed. Trials
+    become a sweep when the `with` block ends, every few minutes, and whenever the study is used.
     """
 
     def __init__(self, workspace: Workspace, study: str, given: Given) -> None:
-        self._workspace, self._study, self._given = workspace, study, given
         found = studies.find(workspace, study)
         given.plan(found)
-        self._frequency = found.frequency if found else None
-        self._checked = False
-        self._repeats: Counter[object] = Counter()
-        self._clear()
+        self._workspace, self._search = workspace, Search(study, given, str(Path.cwd()))
+        self._frequency, self._checked = found.frequency if found else None, False
+        workspace.recorded.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +85,7 @@ class Recorder:
         if trial.returns is None:
             self.fail(name, "it gave no returns", **parameters)
         else:
-            self.record(name, trial.returns, **parameters)
+            self._record(str(name), trial.returns, trial.turnover, parameters)
 
     def record(self, name: str, returns: Any, /, **parameters: Any) -> None:
         """Log a trial's returns: one series, with its dates. Unreadable ones are logged as a failure, and raise.
@@ -94,9 +95,9 @@ class Recorder:
         name
             The trial's name.
         returns
-            One series, with its dates.
+            One series, with its dates. A column `turnover` may stand beside it.
         **parameters
-            Its settings, for the report's heat map.
+            Its settings, for the report's heat map. A series given as `turnover` is kept as that.
 
         Returns
         -------
@@ -110,14 +111,8 @@ class Recorder:
         >>> study.status()["strategies"]
         1
         """
-        try:
-            panel = self._read(str(name), returns)
-        except InputError as error:
-            self.fail(name, error, **parameters)
-            raise
-        self._trials.append((panel, checked_parameters(parameters)))
-        self._cells += len(panel.calendar)
-        self._flush_if_due()
+        turnover = parameters.pop("turnover") if np.ndim(parameters.get("turnover", 0)) else None
+        self._record(str(name), returns, turnover, parameters)
 
     def fail(self, name: str, error: object = "it failed", /, **parameters: Any) -> None:
         """Log a trial that crashed, was pruned or was thrown away. It counts in m.
@@ -144,13 +139,47 @@ class Recorder:
         (0, 1)
         """
         text = f"{type(error).__name__}: {error}" if isinstance(error, BaseException) else str(error)
-        failure = Failure(str(name), text, checked_parameters(parameters))
-        self._repeats[failure.key] += 1
-        self._failures.append(replace(failure, repeat=self._repeats[failure.key]))
-        self._flush_if_due()
+        self._log(Entry(str(name), checked_parameters(parameters), error=text or "it failed"))
+
+    def optuna_callback(self, search: Any, trial: Any) -> None:
+        """Log each trial of an Optuna search, failed and pruned ones too. Give it to `optimize` among its `callbacks`.
+
+        The objective hands over its returns with `trial.set_user_attr("returns", ...)`, and any `turnover` likewise.
+        Where Optuna's storage takes only JSON, give a dict of lists with a `date`.
+
+        Parameters
+        ----------
+        search
+            Optuna's study.
+        trial
+            The trial that has finished.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> import optuna
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()
+        >>> def objective(trial):
+        ...     own = returns["date", f"synthetic_noise_{trial.suggest_int('rule', 0, 400):03}"]
+        ...     trial.set_user_attr("returns", own)
+        ...     return own.to_series(1).mean()
+        >>> with study.recorder("zero") as log:
+        ...     optuna.create_study().optimize(objective, n_trials=10, n_jobs=2, callbacks=[log.optuna_callback])
+        >>> study.status()["trials"]
+        10
+        """
+        name, given = f"trial_{trial.number}", [trial.user_attrs.get(key) for key in ("returns", "turnover")]
+        returns, turnover = (pl.DataFrame(each, strict=False) if isinstance(each, dict) else each for each in given)
+        if returns is None:
+            self.fail(name, f"it gave no returns, and Optuna has it as {trial.state.name}", **trial.params)
+        else:
+            self._record(name, returns, turnover, trial.params)
 
     def flush(self) -> None:
-        """Write what is buffered. If that fails, it stays buffered.
+        """Store the trials so far as a sweep. If that is refused, they go on waiting.
 
         Returns
         -------
@@ -165,39 +194,30 @@ class Recorder:
         >>> study.status()["strategies"]
         1
         """
-        if self._trials or self._failures:
-            adding.add(self._workspace, self._study, self._batches, self._given, failures=self._failures)
-            self._clear()
+        collect(self._workspace, own=self._search.id)
 
-    def _clear(self) -> None:
-        self._trials: list[tuple[Panel, Mapping[str, str | float]]] = []
-        self._failures: list[Failure] = []
-        self._cells, self._since = 0, time.monotonic()
+    def _record(self, name: str, returns: Any, turnover: Any, parameters: dict[str, Any]) -> None:
+        try:
+            with relative_to(self._search.folder):
+                sweep = self._read(name, returns, turnover)
+        except InputError as error:
+            self.fail(name, error, **parameters)
+            raise
+        self._log(Entry(name, checked_parameters(parameters), sweep.returns, sweep.turnover))
 
-    def _flush_if_due(self) -> None:
-        if self._cells >= CELLS_BUFFERED or time.monotonic() - self._since >= SECONDS_BUFFERED:
-            self.flush()
-
-    def _read(self, name: str, returns: Any) -> Panel:
-        panel = read(returns, "zero", self._given.reading, joins=self._frequency).returns
-        if len(panel.names) != 1:
-            raise InputError(f"Trial {name!r} has {len(panel.names)} series. Give one, with its dates.")
+    def _read(self, name: str, returns: Any, turnover: Any) -> Sweep:
+        given = self._search.given
+        options = given.reading if turnover is None else given.reading | {"turnover": turnover}
+        sweep = read(returns, "zero", options, joins=self._frequency)
+        if len(sweep.returns.names) != 1:
+            raise InputError(f"Trial {name!r} has {len(sweep.returns.names)} series. Give one, with its dates.")
         if not self._checked:
             # A bad benchmark shows at the first trial, and not when the search is over.
-            beside(panel, self._given.sources, self._given.reading)
-            self._frequency, self._checked = panel.calendar.frequency, True
-        return replace(panel, names=[name])
+            beside(sweep.returns, given.sources, given.reading)
+            self._frequency, self._checked = sweep.returns.calendar.frequency, True
+        return sweep
 
-    def _batches(self, sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
-        """A name that was logged twice goes into two batches, which the store then compares."""
-        seen: Counter[str] = Counter()
-        groups: dict[tuple[int, int], list[tuple[Panel, Mapping[str, str | float]]]] = {}
-        for panel, parameters in self._trials:
-            seen.update(panel.names)
-            length = len(panel.calendar) if panel.calendar.period == "undated" else 0
-            groups.setdefault((seen[panel.names[0]], length), []).append((panel, parameters))
-        for group in groups.values():
-            panels = [panel for panel, _ in group]
-            whole = merge(panels, [panel.names[0] for panel in panels], self._frequency and self._frequency[1])
-            settings = {panel.names[0]: parameters for panel, parameters in group}
-            yield replace(beside(whole, sources, reading), parameters=settings, notes=Notes())
+    def _log(self, entry: Entry) -> None:
+        journal.append(self._workspace, self._search, entry)
+        if journal.age(self._workspace, self._search) > SECONDS_WAITING:
+            self.flush()

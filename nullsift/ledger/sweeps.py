@@ -1,4 +1,4 @@
-"""Adding a sweep to a study, whole or not at all, and retracting one."""
+"""Adding a sweep to a study, whole or not at all."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,6 @@ from nullsift.ledger.matching import Failure, Matcher
 from nullsift.ledger.plans import PlanChange
 from nullsift.panel import Calendar, Sweep, union_of_dates
 from nullsift.plan import ROLES, Role
-from nullsift.progress import log
 from nullsift.store import references, studies
 from nullsift.store.database import Database, transaction
 from nullsift.store.references import Reference
@@ -41,6 +40,7 @@ class Added:
     """What a sweep brought. `sweep` is its number in the study, and None where it changed nothing.
 
     `repeated` series were stored already, and `retracted` ones match a retracted trial, which stays out.
+    `revised` trials had stored returns replaced, as had `corrected` values of the benchmark, factors or cash.
     `renamed` are the labels of new trials whose names were taken. `trials` is the study's m afterwards.
     """
 
@@ -48,6 +48,8 @@ class Added:
     sweep: int | None
     new: int
     extended: int
+    revised: int
+    corrected: int
     repeated: int
     retracted: int
     unkept: int
@@ -59,6 +61,7 @@ class Added:
         counts = {
             "new": self.new,
             "extended": self.extended,
+            "revised": self.revised,
             "already stored": self.repeated,
             "retracted before and still left out": self.retracted,
             "tried but not kept": self.unkept,
@@ -67,6 +70,8 @@ class Added:
         parts = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
         opening = f"Sweep {self.sweep}" if self.sweep else "Nothing was added"
         text = f"{opening}: {parts}. Study {self.study!r} counts {counted(self.trials, 'trial', 'trials')}."
+        if self.corrected:
+            text += f" It corrects {counted(self.corrected, 'value', 'values')} of the benchmark, factors or cash."
         if self.renamed:
             text += (
                 f" {counted(len(self.renamed), 'name was', 'names were')} taken by other returns, which still count;"
@@ -82,15 +87,16 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
     with transaction(workspace) as database:
         study = _with_frequency(database, plans.settle(database, name, change), incoming.calendars)
         own = union_of_dates([calendar.dates for calendar in incoming.calendars], study.period)
-        plans.check_workable(study, union_of_dates([plans.dates(database, study), own], study.period))
-        series, gained = _series(database, study, incoming, change) if len(own) else ({}, False)
-
         matcher = Matcher(database, study, database.value("studies/next_revision"))
+        plans.check_workable(study, union_of_dates([matcher.standing_dates(), own], study.period))
+        series, gained, corrected = _series(database, study, incoming, change) if len(own) else ({}, False, 0)
+
         for batch in incoming.batches:
-            matcher.take(batch)
+            matcher.take(batch, series.get("benchmark"))
         matcher.take_failures(incoming.failures)
         unkept, tops_up = _unkept(study, matcher, incoming.tried)
         counts = {"new": matcher.new, "extended": matcher.extended, "unkept": unkept, "failed": matcher.failed}
+        counts |= {"revised": matcher.revised, "corrected": corrected}
 
         number = None
         if any(counts.values()) or (gained and matcher.repeated):
@@ -100,7 +106,8 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
             for role, whole in series.items():
                 # Each sweep keeps its own copy, so that retracting another takes nothing from it.
                 copy = replace(whole, dates=own, rows=whole.on(own))
-                references.save(database, revision, role, getattr(study.plan, role), copy)
+                complete = copy.observations == whole.observations and len(own) == len(whole.dates)
+                references.save(database, revision, role, getattr(study.plan, role), copy, complete=complete)
     return Added(
         name,
         number,
@@ -110,18 +117,6 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
         renamed=matcher.renamed,
         **counts,
     )
-
-
-def retract(workspace: Workspace, study: str, sweep: int, reason: str) -> None:
-    """Take a sweep's trials, and the periods that it added to others, out of the tests. They stay in m."""
-    reason = plans.checked_reason(reason, "A retraction")
-    with studies.visit(workspace, study) as (database, found):
-        if not 1 <= sweep <= len(found.sweeps):
-            raise InputError(f"Study {study!r} has no sweep {sweep}. `nullsift status --study` lists its sweeps.")
-        if (chosen := found.sweeps[sweep - 1]).entry.retracted is None:
-            revision = studies.revise(database, study, "retraction")
-            database.rows("sweeps/retract", revision=revision, sweep=chosen.revision, reason=reason)
-    log.info("Sweep %d of study %r is retracted. Its trials still count.", sweep, study)
 
 
 def _check_first(name: str, change: PlanChange, calendars: Sequence[Calendar]) -> None:
@@ -146,9 +141,9 @@ def _with_frequency(database: Database, study: StoredStudy, calendars: Sequence[
 
 def _series(
     database: Database, study: StoredStudy, incoming: IncomingSweep, change: PlanChange
-) -> tuple[dict[Role, Reference], bool]:
-    """The benchmark, factors and cash with what the sweep brings, and whether that is anything."""
-    series, gained = {}, False
+) -> tuple[dict[Role, Reference], bool, int]:
+    """The benchmark, factors and cash with what the sweep brings, whether it adds values, and how many it corrects."""
+    series, gained, corrected = {}, False, 0
     for role in ROLES:
         if (label := study.plan.label(role)) is None:
             continue
@@ -161,11 +156,12 @@ def _series(
                     f"--{role} {label!r} has only this sweep's dates, and earlier trials of study {study.name!r} "
                     "have others. Give it as a file that covers them all."
                 )
-            series[role] = known.then(given) if known else given
+            series[role] = known.revised(given) if known else given
+            corrected += known.changes(given) if known else 0
             gained |= series[role].observations > (known.observations if known else 0)
         else:
             series[role] = _covering(study, role, known, incoming.calendars)
-    return series, gained
+    return series, gained, corrected
 
 
 def _covering(study: StoredStudy, role: Role, known: Reference | None, calendars: Sequence[Calendar]) -> Reference:
@@ -186,7 +182,7 @@ def _unkept(study: StoredStudy, matcher: Matcher, tried: int) -> tuple[int, int 
 
     A sweep that begins no trial is an earlier search again, so what that search declared is not declared twice.
     """
-    given = matcher.new + matcher.extended + matcher.repeated + matcher.retracted + matcher.failed
+    given = matcher.new + matcher.extended + matcher.revised + matcher.repeated + matcher.retracted + matcher.failed
     if matcher.new or matcher.failed or not matcher.origins:
         return tried - given, None
     before = sum(sweep.tried for sweep in study.sweeps if matcher.origins & {sweep.revision, sweep.tops_up})

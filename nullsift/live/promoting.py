@@ -10,6 +10,7 @@ import polars as pl
 
 from nullsift.errors import InputError, checked_moment, require
 from nullsift.figures import counted, figure
+from nullsift.ledger import versions
 from nullsift.live import store
 from nullsift.live.records import Promotion
 from nullsift.panel import Floats, Period, period_keys
@@ -32,13 +33,12 @@ def promote(
 ) -> list[Promotion]:
     """Each strategy's promotion. One that is live already keeps its own, and can't be given other terms."""
     asked = _checked(strategies, start, claim)
-    wanted = dict.fromkeys(strategies)
     with visit(workspace, name) as (database, study):
         if study.frequency and study.period == "undated":
             raise InputError(
                 f"Study {name!r} has no dates, so live returns can't be told from its history. Add dated ones."
             )
-        already = store.current(database, name)
+        already, wanted = store.current(database, name), versions.chosen(database, name, strategies)
         own = StoredUniverse(database, study, only=wanted.keys() - already.keys())
         _check_plan(study.plan, already.values())
         starts = _starts(database, study, wanted, asked)

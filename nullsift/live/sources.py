@@ -1,12 +1,12 @@
 """A study's source: files that it is fed from before every nightly run."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import chdir
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from nullsift.errors import InputError
+from nullsift.inputs.files import relative_to
 from nullsift.inputs.options import reading_options
 from nullsift.live import store
 from nullsift.live.feeding import Fed, feed
@@ -48,5 +48,5 @@ def pull(workspace: Workspace, name: str) -> None:
         source = store.source(database, name)
     if source:
         # Paths may be relative, also inside a blend or a query.
-        with chdir(source["folder"]):
+        with relative_to(source["folder"]):
             feed(workspace, name, source["files"], source | source["reading"])

@@ -97,6 +97,12 @@ def _of_ledger(findings: Findings, ledger: Ledger) -> Iterator[Notice]:
             'for skill: give the interest with --cash and --amend "reason".',
             "methods",
         )
+    if ledger.retractions:
+        yield Notice(
+            f"{counted(len(ledger.retractions), 'trial was', 'trials were')} retracted",
+            "A retracted trial is left out of the tests, but still counts as tried.",
+            "ledger",
+        )
     if retracted := sum(bool(sweep.retracted) for sweep in ledger.sweeps):
         yield Notice(
             f"{counted(retracted, 'sweep was', 'sweeps were')} retracted",

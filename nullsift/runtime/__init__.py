@@ -10,9 +10,14 @@
 """
 
 import os
+from pathlib import Path
 
 # Prefect reads these when it is imported, and reports usage unless told not to.
 os.environ.setdefault("DO_NOT_TRACK", "1")
 os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
 os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
 os.environ.setdefault("PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS", "false")
+# It also wants a home folder. Unlike Path's, this expansion does not raise for an account that has none.
+PREFECTS_HOME = os.path.expanduser("~/.prefect")  # noqa: PTH111
+if not os.access(PREFECTS_HOME, os.R_OK) and not os.access(Path(PREFECTS_HOME).parent, os.W_OK):
+    os.environ.setdefault("PREFECT_HOME", os.devnull)

@@ -1,15 +1,17 @@
-"""How commands find a running `serve`."""
+"""How commands find a running `serve`, and the secret that lets them in."""
 
 import json
+import os
+import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from nullsift.drafts import write_files
+from nullsift.drafts import drafts, write_files
 from nullsift.errors import InputError
 from nullsift.store.workspace import Workspace
 
@@ -17,10 +19,11 @@ SECONDS_BETWEEN_LOOKS = 0.2
 
 
 class Address(NamedTuple):
-    """Of Prefect's API, with no password, and the name of the deployments there."""
+    """Of Prefect's API, with no password; the name of the deployments there; and whether `serve` started it."""
 
     url: str
     deployments: str
+    own: bool
 
 
 @contextmanager
@@ -56,10 +59,38 @@ def publish(workspace: Workspace, address: Address | None) -> None:
 def find(workspace: Workspace) -> Address | None:
     """That of a running `serve`. One that is starting or stopping is waited for."""
     while is_served(workspace):
-        if published := json.loads((workspace.prefect / "address").read_bytes()):
-            return Address(*published)
+        if published := _published(workspace):
+            return published
         time.sleep(SECONDS_BETWEEN_LOOKS)
     return None
+
+
+def new_secret() -> str:
+    return f"nullsift:{secrets.token_urlsafe(32)}"
+
+
+def keep_secret(workspace: Workspace) -> str:
+    """That of `serve`'s own server: the user's if Prefect's setting has one, or else the same as last time."""
+    kept = workspace.secret.read_text().strip() if workspace.secret.exists() else None
+    secret = os.environ.get("PREFECT_SERVER_API_AUTH_STRING") or kept or new_secret()
+    with drafts(workspace.root, workspace.secret.name) as draft:
+        (file := draft / workspace.secret.name).touch(0o600)
+        file.write_text(secret)
+    return secret
+
+
+def secret_of(workspace: Workspace, url: str) -> str | None:
+    """The secret, if this is the address of `serve`'s own server. No other server is ever shown it."""
+    with suppress(OSError):
+        served = _published(workspace) if is_served(workspace) else None
+        if served and served.own and served.url == url.rstrip("/").replace("//localhost:", "//127.0.0.1:"):
+            return workspace.secret.read_text()
+    return None
+
+
+def _published(workspace: Workspace) -> Address | None:
+    published = json.loads((workspace.prefect / "address").read_bytes())
+    return Address(*published) if published else None
 
 
 def try_lock(path: Path) -> FileLock | None:

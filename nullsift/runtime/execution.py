@@ -10,6 +10,7 @@ from prefect.flow_engine import run_flow
 from prefect.logging.handlers import PrefectConsoleHandler
 
 from nullsift.runtime.alerts import deliver
+from nullsift.runtime.processes import off_loop
 from nullsift.runtime.recovery import PROBLEMS, claimed, close, tidy
 from nullsift.runtime.server import prefect_server
 from nullsift.store.workspace import Workspace
@@ -32,7 +33,7 @@ def run(home: Workspace, flow: Flow[..., Any], /, **parameters: Any) -> Any:
                 # Prefect ends the run itself only if the signal finds it inside the flow.
                 close(home, client, created.id, states.Cancelled(message="It was interrupted."))
                 raise
-        return state.result(raise_on_failure=state.name != PROBLEMS)
+        return off_loop(lambda: state.result(raise_on_failure=state.name != PROBLEMS))
 
 
 def quieten() -> None:

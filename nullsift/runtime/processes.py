@@ -1,14 +1,18 @@
-"""Helpers for the processes that nullsift starts."""
+"""Helpers for processes and threads."""
 
 import gc
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from typing import TypeVar
 
 import psutil
 
+T = TypeVar("T")
 SECONDS_BETWEEN_LOOKS = 0.2
 
 
@@ -23,6 +27,12 @@ def end_with(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def off_loop(call: Callable[[], T]) -> T:
+    """On a thread of its own. Where an event loop is running, as in a notebook, Prefect would return a coroutine."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(copy_context().run, call).result()
 
 
 @contextmanager

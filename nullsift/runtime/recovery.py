@@ -10,15 +10,16 @@ from typing import Any, cast
 from uuid import UUID
 
 from filelock import FileLock
-from prefect import Flow, states
+from prefect import Flow, get_client, runtime, states
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
-from prefect.client.schemas.objects import FlowRun, State
+from prefect.client.schemas.objects import FlowRun, FlowRunPolicy, State
 from prefect.deployments import run_deployment
 from prefect.exceptions import ObjectNotFound
 
 from nullsift.runtime.address import try_lock
 from nullsift.runtime.alerts import alert
+from nullsift.runtime.processes import off_loop
 from nullsift.runtime.server import DAYS_KEPT
 from nullsift.store.workspace import Workspace, now
 
@@ -31,6 +32,13 @@ def announce(flow: Flow[..., Any], flow_run: FlowRun, state: State) -> None:
     """A hook for failures and crashes. A command that is interrupted has someone watching it."""
     if state.name != PROBLEMS and (state.is_failed() or flow_run.deployment_id):
         _alert(Workspace.at(flow_run.parameters.get("workspace")), flow_run, state)
+
+
+def with_problems(message: str, result: object) -> State:
+    """The failed state of a flow whose steps have had their own tries, so that it is not tried again as a whole."""
+    with get_client(sync_client=True) as client:
+        client.update_flow_run(UUID(runtime.flow_run.id), empirical_policy=FlowRunPolicy(retries=0))
+    return states.Failed(name=PROBLEMS, message=message, data=result)
 
 
 def _alert(workspace: Workspace, ended: FlowRun, state: State) -> None:
@@ -65,7 +73,7 @@ def tidy(workspace: Workspace, client: SyncPrefectClient) -> None:
             finally:
                 lock.release()
             claim.with_suffix(".lock").unlink(missing_ok=True)
-    for path in (*workspace.claims.glob("*"), *workspace.prefect.glob("results/*")):
+    for path in (*workspace.claims.glob("*"), *workspace.alerts.glob("[!.]*"), *workspace.prefect.glob("results/*")):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > SECONDS_KEPT:
                 path.unlink()
@@ -105,4 +113,4 @@ def again(run: FlowRun, tags: list[str]) -> FlowRun:
 
 def schedule(deployment: str, **options: Any) -> FlowRun:
     """A run that is due now. It is not waited for."""
-    return cast(FlowRun, run_deployment(deployment, timeout=0, as_subflow=False, **options))
+    return cast(FlowRun, off_loop(lambda: run_deployment(deployment, timeout=0, as_subflow=False, **options)))

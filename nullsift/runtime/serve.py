@@ -44,21 +44,22 @@ def serve(
     """
     theirs = users_server() if port is None else None
     port, name = (0, workspace.shared_name) if theirs else (_free_port(port), "nullsift")
+    secret = None if theirs else address.keep_secret(workspace)
     inbox = Inbox(workspace, partial(alert, workspace), partial(served.ask, name))
     ever_ready = False
     while True:
         ready = False
         try:
             with ExitStack() as running:
-                url = theirs or running.enter_context(closing(OwnServer(workspace, port))).url
+                url = theirs or running.enter_context(closing(OwnServer(workspace, port, secret))).url
                 # The runner's processes take their server from here.
-                os.environ["PREFECT_API_URL"] = url
-                running.enter_context(connected(workspace, url))
+                os.environ.update({"PREFECT_API_URL": url} | ({"PREFECT_API_AUTH_STRING": secret} if secret else {}))
+                running.enter_context(connected(workspace, url, secret))
                 # Prefect's five retries would take a minute to notice that the server has gone.
                 running.enter_context(temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 2}))
                 client = running.enter_context(get_client(sync_client=True))
                 thread = _start_runner(workspace, deployments, name, client, running)
-                address.publish(workspace, address.Address(shown(url), name))
+                address.publish(workspace, address.Address(shown(url), name, own=not theirs))
                 if ever_ready:
                     log.info("Prefect's server is back.")
                 else:
@@ -78,7 +79,7 @@ def serve(
                 log.error("nullsift: %s", error)
             if theirs:
                 # Commands find it unreachable for themselves, and say so.
-                address.publish(workspace, address.Address(shown(theirs), name))
+                address.publish(workspace, address.Address(shown(theirs), name, own=False))
         time.sleep(SECONDS_BETWEEN_TRIES)
 
 

@@ -7,7 +7,7 @@ the queue, so nothing is left to unlock after a kill.
 import os
 import signal
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from functools import wraps
 from pathlib import Path
@@ -24,6 +24,7 @@ from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 
 from nullsift import progress
 from nullsift.errors import InputError, NullsiftError
+from nullsift.ledger.collecting import collect
 from nullsift.progress import log
 from nullsift.runtime import address
 from nullsift.runtime.execution import quieten
@@ -39,6 +40,10 @@ from nullsift.validation.findings import Findings
 MERGED, REFUSED, RUN_LABEL = "Merged", "Refused", "nullsift.run"
 UNFINISHED = ("SCHEDULED", "PENDING", "RUNNING")
 SECONDS_BETWEEN_LOOKS = 0.25
+# Nobody waits for a night, so it can outlast whatever made it fail.
+PATIENT: dict[str, Any] = {"retries": 20, "retry_delay_seconds": 30}
+# A run keeps its claim between tries.
+_until_exit = ExitStack()
 
 
 def ask(deployments: str, study: str, out: str | None = None) -> FlowRun:
@@ -51,6 +56,7 @@ def catch_up(workspace: Workspace, deployments: str, client: SyncPrefectClient) 
     deployment = client.read_deployment_by_name(f"nullsift-validate/{deployments}").id
     asked = [run.parameters.get("study") for run in runs_in(client, deployment, *UNFINISHED)]
     try:
+        collect(workspace)
         for study in overview(workspace):
             if study["needs_validation"] and study["strategies"] and study["study"] not in asked:
                 ask(deployments, study["study"])
@@ -112,7 +118,9 @@ def in_turn(flow: Flow[..., Any], workspace: Workspace, deployments: str) -> Flo
         context = FlowRunContext.get()
         assert context
         assert context.flow_run
-        with claimed(workspace, context.flow_run.id), get_client(sync_client=True) as client:
+        if context.flow_run.run_count <= 1:
+            _claim(workspace, context.flow_run.id)
+        with get_client(sync_client=True) as client:
             run = client.read_flow_run(context.flow_run.id)
             return _wait_for_turn(client, run) or _work(flow, workspace, deployments, client, run)
 
@@ -120,9 +128,13 @@ def in_turn(flow: Flow[..., Any], workspace: Workspace, deployments: str) -> Flo
         with get_client(sync_client=True) as client:
             close(workspace, client, flow_run.id, state)
 
-    served = flow.with_options(on_crashed=[*flow.on_crashed_hooks, recover])
+    served = flow.with_options(on_crashed=[*flow.on_crashed_hooks, recover], **PATIENT if flow.retries else {})
     served.fn = body
     return served
+
+
+def _claim(workspace: Workspace, run_id: UUID) -> None:
+    _until_exit.enter_context(claimed(workspace, run_id))
 
 
 def _work(flow: Flow[..., Any], workspace: Workspace, deployments: str, client: SyncPrefectClient, run: FlowRun) -> Any:
@@ -134,6 +146,7 @@ def _work(flow: Flow[..., Any], workspace: Workspace, deployments: str, client: 
         if study is None:
             catch_up(workspace, deployments, client)
             return flow.fn(**parameters)
+        collect(workspace, study)
         # On a team's server the event may be meant for another workspace.
         if all(each["study"] != study for each in overview(workspace)):
             log.warning("%s", lacking := workspace.lacks(study))
@@ -143,6 +156,8 @@ def _work(flow: Flow[..., Any], workspace: Workspace, deployments: str, client: 
     except Exception as error:
         expected = isinstance(error, NullsiftError)
         log.error("nullsift: %s", error, exc_info=not expected)
+        if flow.retries and not isinstance(error, InputError):
+            raise
         message = str(error) if expected else f"The run failed: {error!r}"
         return states.Failed(name=REFUSED if isinstance(error, InputError) else "Failed", message=message)
     finally:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from nullsift.errors import NullsiftError
@@ -57,15 +58,16 @@ class UnreachableError(NullsiftError):
 class OwnServer:
     """The workspace's server, which ends with this process. It loads at once, and writes nothing until `url` is asked.
 
-    With a `port` it is that of `serve`, and has a scheduler and a UI.
+    With a `port` it is that of `serve`, and has a scheduler and a UI. It answers only those who give its `secret`.
     """
 
-    def __init__(self, workspace: Workspace, port: int | None = None) -> None:
-        self.journal, self.users = workspace.prefect / JOURNAL, 0
+    def __init__(self, workspace: Workspace, port: int | None = None, secret: str | None = None) -> None:
+        self.journal, self.users, self.secret = workspace.prefect / JOURNAL, 0, secret or address.new_secret()
         elsewhere = ("PREFECT_API_URL", "PREFECT_PROFILE", "PREFECT_API_DATABASE", "PREFECT_SERVER_DATABASE")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(elsewhere)} | SETTINGS
         environment |= {"PREFECT_HOME": str(workspace.prefect)} | dict.fromkeys(SERVED_ONLY, str(port is not None))
         environment["PREFECT_SERVER_UI_STATIC_DIRECTORY"] = str(workspace.prefect / "ui")
+        environment["PREFECT_SERVER_API_AUTH_STRING"] = self.secret
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "nullsift.runtime.embedded", str(os.getpid()), str(port or 0)],
             stdin=subprocess.DEVNULL,
@@ -149,7 +151,7 @@ def prefect_server(workspace: Workspace) -> Iterator[None]:
         server = _embedded_server(workspace)
         url, server.users = server.url, server.users + 1
     try:
-        with connected(workspace, url):
+        with connected(workspace, url, server.secret):
             yield
     finally:
         server.users -= 1
@@ -162,7 +164,7 @@ def users_server() -> str | None:
 
 
 @contextmanager
-def connected(workspace: Workspace, url: str) -> Iterator[None]:
+def connected(workspace: Workspace, url: str, secret: str | None = None) -> Iterator[None]:
     """Point Prefect at a server. One that does not answer, now or later, raises `UnreachableError`."""
     import httpx
     from prefect import settings
@@ -173,7 +175,10 @@ def connected(workspace: Workspace, url: str) -> Iterator[None]:
         bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or HOST
         os.environ["no_proxy"] = bypassed if HOST in bypassed or bypassed == "*" else f"{bypassed},{HOST}"
     results = workspace.prefect / "results"
-    with settings.temporary_settings({settings.PREFECT_API_URL: url, settings.PREFECT_LOCAL_STORAGE_PATH: results}):
+    changed: dict[Any, Any] = {settings.PREFECT_API_URL: url, settings.PREFECT_LOCAL_STORAGE_PATH: results}
+    if secret := secret or address.secret_of(workspace, url):
+        changed[settings.PREFECT_API_AUTH_STRING] = secret
+    with settings.temporary_settings(changed):
         try:
             with (
                 settings.temporary_settings({settings.PREFECT_CLIENT_MAX_RETRIES: 0}),

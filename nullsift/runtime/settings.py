@@ -11,11 +11,12 @@ from nullsift.store.workspace import Workspace
 
 
 class Settings(BaseSettings):
-    """`notify_block` is a Prefect block as TYPE/NAME. The webhook's address is a secret."""
+    """`notify_block` is a Prefect block as TYPE/NAME. The two addresses are secrets."""
 
     model_config = SettingsConfigDict(env_prefix="NULLSIFT_", env_ignore_empty=True)
 
     webhook: str | None = Field(default=None, repr=False, pattern="^(https?://|$)")
+    heartbeat: str | None = Field(default=None, repr=False, pattern="^(https?://|$)")
     notify_block: str | None = None
     cron: str = "0 2 * * *"
     timezone: str = "UTC"
@@ -29,5 +30,5 @@ class Settings(BaseSettings):
         except ValidationError as error:
             raise InputError(
                 f"Correct {error.errors()[0]['loc'][0]!r} in {path} or the environment. The settings are "
-                f"{', '.join(cls.model_fields)}, each in quotes, and a webhook starts with https:// or http://."
+                f"{', '.join(cls.model_fields)}, each in quotes, and an address starts with https:// or http://."
             ) from None

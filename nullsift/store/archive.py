@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,6 +20,7 @@ PLACES = {
     "index.html": "files",
     "alerts": "files",
     "inbox": SEALED,
+    "recorded": SEALED,
     "settings.toml": SEALED,
 }
 BYTES_PER_GROUP = 32 << 20
@@ -64,3 +65,6 @@ def new_folder(folder: Path, way_out: str) -> Iterator[Path]:
         if folder.exists():
             shutil.copymode(folder, draft)
         yield draft
+        # Windows renames nothing over a folder, even an empty one.
+        with suppress(FileNotFoundError):
+            folder.rmdir()

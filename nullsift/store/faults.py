@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import duckdb
 
-from nullsift.errors import NullsiftError, disk_fault, holder, is_interrupt
+from nullsift.errors import MORE_MEMORY, NullsiftError, disk_fault, holder, is_interrupt
 from nullsift.store.workspace import Workspace
 
 DAMAGED = re.compile(
@@ -41,6 +41,8 @@ def _meaning(workspace: Workspace, error: Exception) -> NullsiftError | None:
         return NullsiftError(f"{store} is held open by {program}. Close that connection, and try again.")
     if isinstance(error, duckdb.ResourceInUseException):
         return NullsiftError(f"{store} is held open by a DuckDB connection in this process. Close it, and try again.")
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return NullsiftError(f"Memory ran out. {MORE_MEMORY}")
     if "read-only mode" in text:
         return read_only(workspace)
     if "database file with version number" in text or "newer version of DuckDB" in text:

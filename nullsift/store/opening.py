@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from nullsift.drafts import drafts
 from nullsift.errors import NullsiftError, holder
+from nullsift.machine import free_memory
 from nullsift.progress import log
 from nullsift.sql import statement
 from nullsift.store.workspace import Workspace
@@ -24,10 +25,12 @@ SETTINGS: dict[str, Any] = {
     "autoload_known_extensions": False,
     # Returns are noise, which no codec shrinks enough to repay its time.
     "force_compression": "uncompressed",
-    "memory_limit": "1GiB",
-    # Merging part-filled row groups would write most returns twice, and no row is ever deleted.
+    # Merging part-filled row groups would write most returns twice. `compaction` does it now and then instead.
     "max_vacuum_tasks": 0,
+    # Each write takes a block for every table that it touches.
+    "default_block_size": 1 << 14,
 }
+LEAST_MEMORY, MOST_MEMORY = 1 << 28, 1 << 30
 SECONDS_SILENT = 3.0
 SECONDS_FOR_OTHER_PROGRAMS = 60.0
 SECONDS_BETWEEN_TRIES = 0.1
@@ -60,7 +63,7 @@ def turn(workspace: Workspace) -> Iterator[None]:
 
 def create(workspace: Workspace) -> None:
     """An empty store. It is drafted aside, since a file whose header was cut short would never open."""
-    if (journal := Path(f"{workspace.database}.wal")).exists():
+    if (journal := workspace.write_ahead_log).exists():
         raise NullsiftError(
             f"{workspace.database} is missing, though its journal is there. Put the store back, "
             f"or delete {journal.name} to start afresh."
@@ -74,7 +77,9 @@ def attached(file: Path, *, read_only: bool = False) -> Iterator[duckdb.DuckDBPy
     """A connection to the file, which is closed to this process again afterwards."""
     folder, engine = _idle.pop(os.getpid(), (None, None))
     if engine is None or folder != file.parent:
-        engine = duckdb.connect(config=SETTINGS | {"temp_directory": str(file.with_name("nullsift.duckdb.tmp"))})
+        memory = min(max(free_memory() // 3, LEAST_MEMORY), MOST_MEMORY)
+        room = {"memory_limit": f"{memory}B", "temp_directory": str(file.with_name("nullsift.duckdb.tmp"))}
+        engine = duckdb.connect(config=SETTINGS | room)
     reusable, started = False, time.monotonic()
     try:
         with engine.cursor() as connection:

@@ -1,15 +1,17 @@
 """What trials are compared with: the stored benchmark, and any factors and interest on cash."""
 
+import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
 from nullsift.panel import Dates, Floats, Period, Sweep, coalesce, date_label, period_keys, reindexed, union_of_dates
-from nullsift.plan import Role
+from nullsift.plan import Role, source_of
 from nullsift.store.database import Database
+from nullsift.store.revisions import is_revision
 from nullsift.store.series import differs, to_lists
 from nullsift.store.studies import StoredStudy
 
@@ -43,6 +45,20 @@ class Reference:
         dates = union_of_dates([self.dates, later.dates], self.period)
         return Reference(self.period, dates, coalesce(self.on(dates), later.on(dates)), self.reading)
 
+    def revised(self, later: "Reference") -> "Reference":
+        """Both together. Where they really differ, the later value stands."""
+        whole = self.then(later)
+        given = later.on(whole.dates)
+        apart = [differs(*pair) for pair in zip(whole.rows, given, strict=True)]
+        return replace(whole, rows=np.where(apart, given, whole.rows))
+
+    def changes(self, given: "Reference") -> int:
+        return sum(int(differs(*pair).sum()) for pair in zip(self.rows, given.on(self.dates), strict=True))
+
+    def is_revised_by(self, given: "Reference") -> bool:
+        pairs = zip(self.rows, given.on(self.dates), strict=False)
+        return len(given.rows) == len(self.rows) and all(is_revision(*pair) for pair in pairs if differs(*pair).any())
+
     @property
     def observations(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.rows)))
@@ -61,29 +77,36 @@ class Reference:
 def stored(database: Database, study: StoredStudy, role: Role, label: str | None) -> Reference | None:
     """All that the standing sweeps and the amendments gave under a label."""
     revisions = [*study.standing, *(plan.revision for plan in study.plans)]
-    table = database.table("references/of_study", revisions=revisions, role=role, label=label)
+    copies = database.rows("references/copies", revisions=revisions, role=role, label=label)
+    table = database.table("references/values", rows=[row for _, row in copies])
+    values = dict(zip(table["row"].to_pylist(), zip(table["dates"], table["returns"], strict=True), strict=True))
     whole = None
-    for reading, days, returns in zip(table["reading"].to_pylist(), table["dates"], table["returns"], strict=True):
+    for reading, row in copies:
+        days, returns = values[row]
         dates = np.asarray(days.values)
         part = Reference(study.period, dates, np.asarray(returns.values).reshape(len(dates), -1).T, json.loads(reading))
-        whole = whole.then(part) if whole else part
+        whole = whole.revised(part) if whole else part
     return whole
 
 
-def save(database: Database, revision: int, role: Role, label: str, reference: Reference) -> None:
+def save(
+    database: Database, revision: int, role: Role, label: str, reference: Reference, *, complete: bool = False
+) -> None:
     lists = {"dates": to_lists(reference.dates[None]), "returns": to_lists(reference.rows.T.reshape(1, -1))}
-    reading = json.dumps(reference.reading)
-    database.rows("references/add", pa.table(lists), revision=revision, role=role, label=label, reading=reading)
+    digest = hashlib.sha256(reference.dates.tobytes() + reference.rows.tobytes()).digest()
+    row = {"role": role, "label": label, "reading": json.dumps(reference.reading), "digest": digest}
+    database.rows("references/add", pa.table(lists), revision=revision, complete=complete, **row)
 
 
 def check_agrees(study: StoredStudy, role: Role, label: str, known: Reference | None, given: Reference) -> None:
-    """Under the plan's label nothing may differ. Under another, as when a file has moved, it must also overlap."""
+    """Under the plan's label it may be a revision. Under another, as for a moved file, it must agree and overlap."""
     fixed = getattr(study.plan, role)
-    way_out = 'Give the same series, or change the plan with --amend "reason".'
-    if known and (place := known.disagreement(given)):
+    way_out = f'Give the same series, or change the plan with --{role} and --amend "reason".'
+    own = label in (fixed, source_of(fixed))
+    if known and (place := known.disagreement(given)) and not (own and known.is_revised_by(given)):
         raise InputError(
             f"--{role} {label!r} disagrees {place} with the values that study {study.name!r} "
             f"stored for {fixed!r}. {way_out}"
         )
-    if label != fixed and not (known and known.overlaps(given)):
+    if not own and not (known and known.overlaps(given)):
         raise InputError(f"Study {study.name!r} fixed --{role} at {fixed!r}. {way_out}")

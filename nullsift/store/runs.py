@@ -63,10 +63,11 @@ def table_digest(findings: Findings) -> str:
 
 
 def differences(recorded: StoredRun, findings: Findings) -> list[str]:
-    """The parts of a repeated run that differ from the record. The software's versions may."""
+    """The parts of a repeated run that differ from the record. The software's versions may, and the study's name."""
 
     def compared(result: dict[str, Any], table: str) -> dict[str, Any]:
         return result | {
+            "study": None,
             "provenance": result["provenance"]["fingerprint"],
             "ledger": result["ledger"]["original_verdict"],
             "strategies.csv": table,

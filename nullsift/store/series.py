@@ -1,6 +1,7 @@
 """Stored series: as Arrow's lists, and telling whether two are the same."""
 
 import hashlib
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,11 @@ def to_lists(rows: NDArray[Any]) -> pa.Array:
 def to_rows(lists: pa.Array) -> NDArray[Any]:
     """A matrix from lists of one length."""
     return np.asarray(lists.flatten()).reshape(len(lists), -1)
+
+
+def to_ragged_rows(lists: pa.Array) -> list[NDArray[Any]]:
+    values = np.asarray(lists.values)
+    return [values[start:end] for start, end in pairwise(lists.offsets.to_pylist())]
 
 
 def differs(stored: Floats, given: Floats) -> NDArray[np.bool_]:

@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -15,7 +15,7 @@ from nullsift.plan import Plan
 from nullsift.records import from_json
 from nullsift.store.database import Database, transaction
 from nullsift.store.workspace import Workspace, moment, now
-from nullsift.validation.ledger import Holdout, SweepEntry
+from nullsift.validation.ledger import Holdout, Retraction, SweepEntry
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,14 @@ class StoredSweep:
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """`frequency` is None until some trial has returns."""
+    """`frequency` is None until some trial has returns. `retractions` are those of single trials, by their ids."""
 
     name: str
     revision: int
     frequency: Frequency | None
     plans: list[StoredPlan]
     sweeps: list[StoredSweep]
+    retractions: dict[int, Retraction] = field(default_factory=dict)
 
     @property
     def plan(self) -> Plan:
@@ -85,7 +86,9 @@ def load(database: Database, study: str, revision: int | None = None) -> StoredS
                 "sweeps/of_study", study=study, revision=revision
             )
         ]
-        return StoredStudy(study, revision, (period, periods_per_year) if period else None, plans, sweeps)
+        retracted = database.rows("trials/retracted", study=study, revision=revision)
+        retractions = {trial: Retraction(*rest) for trial, *rest in retracted}
+        return StoredStudy(study, revision, (period, periods_per_year) if period else None, plans, sweeps, retractions)
     return None
 
 
@@ -118,16 +121,21 @@ def holdout(database: Database, study: StoredStudy) -> Holdout | None:
 
 
 def create(database: Database, name: str) -> None:
+    check_unlike(database, name)
+    database.rows("studies/create", study=name, now=now())
+
+
+def check_unlike(database: Database, name: str, but: str | None = None) -> None:
     """A name is also a folder's, and many disks tell neither case nor Unicode's forms of a letter apart."""
     for (other,) in database.rows("studies/names"):
-        if len({unicodedata.normalize("NFKC", each).casefold() for each in (name, other)}) == 1:
+        if other != but and len({unicodedata.normalize("NFKC", each).casefold() for each in (name, other)}) == 1:
             raise InputError(
                 f"{name!r} is too like the study {other!r}: on many disks they would share a folder. "
                 f"Give --study {other!r} to add to it, or a name that differs by more than case."
             )
-    database.rows("studies/create", study=name, now=now())
 
 
 def revise(database: Database, study: str, kind: str) -> int:
-    """Enter a change, after which the study needs validating. Returns its revision."""
+    """Enter a change, after which the study needs validating and is no longer archived. Returns its revision."""
+    database.rows("studies/set_archived", study=study, at=None)
     return int(database.value("studies/revise", study=study, now=now(), kind=kind))

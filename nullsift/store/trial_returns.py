@@ -1,4 +1,4 @@
-"""Trials' returns. Each sweep stores only the periods that it adds to a trial."""
+"""Trials' returns. Each sweep stores only the periods that it adds to a trial, or revises."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nullsift.panel import Dates, Floats, Keys, coalesce, reindexed
 from nullsift.store.database import Database
-from nullsift.store.series import to_lists, to_rows
+from nullsift.store.series import to_lists, to_ragged_rows, to_rows
 from nullsift.store.studies import StoredStudy
 
 Ids = NDArray[np.int64]
@@ -44,11 +44,13 @@ def indexes(database: Database, study: StoredStudy, sweeps: Sequence[int]) -> li
     table = database.table("returns/indexes", sweeps=sweeps)
     ids = table["id"].to_pylist()
     spans = {index: span for index, *span in database.rows("returns/spans", blocks=ids)}
-    dates = [np.asarray(each.values) for each in table["dates"]]
-    return [
-        DateIndex(index, sweep, own, study.keys(own), *spans[index])
-        for index, sweep, own in zip(ids, table["sweep"].to_pylist(), dates, strict=True)
-    ]
+    found: list[DateIndex] = []
+    rows = (dates for lists in table["dates"].chunks for dates in to_ragged_rows(lists))
+    for index, sweep, dates in zip(ids, table["sweep"].to_pylist(), rows, strict=True):
+        again = found and found[-1].dates.tobytes() == dates.tobytes()
+        shared = (found[-1].dates, found[-1].keys) if again else (dates, study.keys(dates))
+        found.append(DateIndex(index, sweep, *shared, *spans[index]))
+    return found
 
 
 def gather(
@@ -58,7 +60,7 @@ def gather(
     keys: Keys,
     column: Literal["returns", "turnover"] = "returns",
 ) -> Floats:
-    """A row for each of some ascending trials, on the periods `keys` and no others. Earlier sweeps stand."""
+    """A row for each of some ascending trials, on the periods `keys` and no others. The last index stands."""
     series, begun = np.empty((len(trials), len(keys))), np.zeros(len(trials), dtype=bool)
     for index in among:
         inside = trials[np.searchsorted(trials, index.first) : np.searchsorted(trials, index.last, "right")]
@@ -72,7 +74,7 @@ def gather(
                 rows = reindexed(values if wanted.all() else values[wanted], index.keys, keys)
                 at = np.searchsorted(trials, found[wanted])
                 if (again := begun[at]).any():
-                    rows = np.where(again[:, None], coalesce(series[at], rows), rows)
+                    rows = np.where(again[:, None], coalesce(rows, series[at]), rows)
                 series[at], begun[at] = rows, True
     series[~begun] = np.nan
     return series

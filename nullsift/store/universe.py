@@ -38,7 +38,7 @@ class StoredUniverse(Universe):
         looks: Looks | None = None,
     ) -> None:
         self.workspace, self.stored, plan = database.workspace, stored, plan or stored.plan
-        chosen = database.table("trials/of_sweeps", sweeps=stored.standing)
+        chosen = database.table("trials/of_sweeps", sweeps=stored.standing, but=list(stored.retractions))
         ids = chosen["id"].to_numpy()
         self._indexes = [
             index

@@ -19,7 +19,8 @@ class Workspace:
         self.root, self.database, self.settings = root, root / "nullsift.duckdb", root / "settings.toml"
         self.reports, self.index, self.cache = root / "reports", root / "index.html", root / "cache"
         self.prefect, self.claims = root / "prefect", root / "prefect/claims"
-        self.inbox, self.alerts = root / "inbox", root / "alerts"
+        self.inbox, self.alerts, self.recorded = root / "inbox", root / "alerts", root / "recorded"
+        self.secret, self.write_ahead_log = root / "secret", root / "nullsift.duckdb.wal"
 
     @classmethod
     def at(cls, folder: str | os.PathLike[str] | None = None) -> "Workspace":
@@ -30,6 +31,11 @@ class Workspace:
     def shared_name(self) -> str:
         """Its name on a team's server, which several workspaces may use."""
         return re.sub(r"[^\w-]", "-", self.root.name) + "-" + hashlib.sha256(bytes(self.root)).hexdigest()[:6]
+
+    @property
+    def has_recorded_trials(self) -> bool:
+        """Whether any are waiting to be stored, and could be."""
+        return any(self.recorded.glob("[!.]*/")) and os.access(self.recorded, os.W_OK)
 
     def lacks(self, study: str) -> InputError:
         return InputError(f"There is no study {study!r} in {self.root}. `nullsift add` creates one.")

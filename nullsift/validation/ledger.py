@@ -13,7 +13,8 @@ class SweepEntry:
     """One sweep. `new` trials began in it, and `extended` ones gained periods.
 
     `unkept` were declared, and `failed` were logged without returns. `retracted` is the reason for its
-    retraction. Times are UTC.
+    retraction. `revised` trials had stored returns replaced, as had `corrected` values of the benchmark, factors or
+    cash. Times are UTC.
     """
 
     number: int
@@ -26,6 +27,16 @@ class SweepEntry:
     reason: str | None
     holdout_known: bool
     retracted: str | None
+    revised: int = 0
+    corrected: int = 0
+
+
+@dataclass(frozen=True)
+class Retraction:
+    """A single trial that is left out of the tests, and still counts."""
+
+    strategy: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -107,3 +118,4 @@ class Ledger:
     cash_assumed: bool = False
     previous_run: int | None = None
     changes: list[str] = field(default_factory=list)
+    retractions: list[Retraction] = field(default_factory=list)

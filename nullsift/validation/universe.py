@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from nullsift.errors import InputError
+from nullsift.machine import free_memory
 from nullsift.panel import Calendar, Floats, Sweep
 from nullsift.plan import Plan
 from nullsift.stats.arrays import Ints
@@ -52,7 +53,8 @@ class Universe:
         self.cash = np.full(len(calendar), interest) if interest else cash
         self.parameters = parameters or {}
         self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
-        self._fits_in_memory = len(names) * len(calendar) <= CELLS_KEPT
+        size = 8 * len(names) * len(calendar)
+        self._fits_in_memory = self.shard_count == 1 or size <= min(8 * CELLS_KEPT, free_memory() // 4)
         self._pulled: dict[int, Floats] = {}
         self._kept: dict[int, Floats] = {}
 

@@ -8,8 +8,8 @@ from benchmarks import faults
 
 
 @pytest.fixture
-def trial(tmp_path, prefect_url):
-    made = faults.Trial(tmp_path, prefect_url, strategies=100, replications=5000)
+def trial(tmp_path, server):
+    made = faults.Trial(tmp_path, server, strategies=100, replications=5000)
     yield made
     assert made.faults == []
 

@@ -26,7 +26,7 @@ def test_the_commands_from_promotion_to_one_alert(cli, on_prefect, study, later,
 
     again = cli("nightly", "--as-of", "2021-08-11")
     assert "Went from watching to decayed" in again.stdout
-    (sent,) = (json.loads(file.read_text()) for file in home.alerts.glob("*.done"))
+    (sent,) = (json.loads(file.read_text()) for file in home.alerts.glob("*.waiting"))
     assert (sent["event"], sent["subject"]) == ("nullsift.strategy.decayed", "s0 in momentum: decayed")
 
     assert cli("retire", "s1", "--study", "momentum").returncode == 0

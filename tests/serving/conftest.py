@@ -34,6 +34,12 @@ class Receiver(BaseHTTPRequestHandler):
             self.server.received.append(message)
         self.send_response(self.server.status)
         self.end_headers()
+        self.wfile.write(b"ok")
+
+    def do_GET(self):
+        self.server.pinged.append(self.path)
+        self.send_response(200)
+        self.end_headers()
 
     def log_message(self, *_):
         pass
@@ -41,9 +47,10 @@ class Receiver(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def webhook(monkeypatch):
-    """A configured webhook on loopback, with `received`, a `status` to answer, and a `secret` in its `url`."""
+    """A configured webhook on loopback, with `received`, `pinged`, a `status` to answer, and a `secret` in `url`."""
     with HTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.received, server.status, server.secret = [], 200, "t0ken-in-the-path"
+        server.pinged = []
         server.url = f"http://127.0.0.1:{server.server_port}/{server.secret}"
         monkeypatch.setenv("NULLSIFT_WEBHOOK", server.url)
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()

@@ -27,12 +27,12 @@ class Serve:
             self.process = psutil.Popen(command, stdout=output, stderr=output, cwd=log.parent)
         until(lambda: "Alerts" in log.read_text() or self.process.poll() is not None)
         assert self.process.poll() is None, log.read_text()
-        self.api = address.find(home).url
+        self.api, self.auth = address.find(home).url, tuple(home.secret.read_text().split(":"))
 
     def post(self, path, content=None):
         # The server answers 503 while its SQLite file is busy, and expects clients to try again.
         for _ in range(60):
-            answer = httpx.post(self.api + path, json={} if content is None else content, timeout=60)
+            answer = httpx.post(self.api + path, json={} if content is None else content, auth=self.auth, timeout=60)
             if answer.status_code != 503:
                 break
             time.sleep(0.5)
@@ -99,7 +99,7 @@ def test_unattended_from_sweep_to_alert_and_through_kills(start, home, cli, fram
     served = start("--cron", "* * * * *", "--timezone", "Europe/Oslo")
     assert f"Prefect UI {served.api.removesuffix('/api')}\n" in served.log.read_text()
     assert httpx.get(served.api.removesuffix("api"), follow_redirects=True).text.startswith("<!")
-    assert httpx.get(served.api + "/admin/settings").json()["server"]["analytics_enabled"] is False
+    assert httpx.get(served.api + "/admin/settings", auth=served.auth).json()["server"]["analytics_enabled"] is False
     (server,) = served.children("embedded")
     assert {each.laddr.ip for each in server.net_connections()} == {"127.0.0.1"}
     second = cli("serve")

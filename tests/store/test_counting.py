@@ -49,7 +49,7 @@ def test_months_match_whichever_day_labels_them(study, frame):
 
 def test_other_values_under_a_name_are_a_new_trial(study, frame):
     first = frame(count=2)
-    second = first.with_columns(pl.col("s0") + (pl.int_range(300) == 7) * 1e-5)
+    second = first.with_columns(pl.col("s0") + 1e-5)
     study.add(first[:250], "zero")
     study.add(second[:250])
     study.add(second)

@@ -16,6 +16,9 @@ from tests.store.version_1 import make
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     workspace = make.build(tmp_path_factory.mktemp("original") / "workspace")
+    sealed = Study("Größe 2", workspace.root)
+    sealed.retract(strategy="small", reason="too small")
+    sealed.rename("Größe 3")
     workspace.settings.write_text('cron = "0 3 * * *"\n')
     return workspace.root
 
@@ -37,7 +40,7 @@ def contents(root):
     files = {
         path.relative_to(root): path.read_bytes()
         for path in root.rglob("*")
-        if path.is_file() and path.suffix not in (".lock", ".duckdb")
+        if path.is_file() and not path.name.endswith((".lock", ".duckdb"))
     }
     return tables, files
 
@@ -71,7 +74,7 @@ def test_everything_comes_back(original, cli, tmp_path, monkeypatch):
     assert cli("export", "it's here", "--workspace", original).returncode == 0
     assert cli("restore", "it's here", "--workspace", "new").returncode == 0
     tables, files = contents(tmp_path / "new")
-    assert all(rows for table, rows in tables.items() if table != "assumed_cash")
+    assert all(rows for table, rows in tables.items() if table not in ("assumed_cash", "compaction"))
     assert (tables, files) == contents(original)
     check_works(tmp_path / "new")
 

@@ -96,6 +96,6 @@ def test_a_transaction_does_not_keep_the_batches_that_it_has_written(frame):
     held = weakref.ref(values)
     with transaction(study.workspace) as database:
         lists = {"dates": to_lists(np.zeros((1, 1000), "datetime64[us]")), "returns": to_lists(values[None])}
-        database.rows("references/add", pa.table(lists), revision=0, role="benchmark", label="b", reading="{}")
+        database.rows("returns/add_index", pa.table(lists), sweep=0, unsealed=0)
         del values, lists
         assert held() is None

@@ -5,6 +5,7 @@ from pathlib import Path
 import duckdb
 
 from nullsift.errors import InputError, holder
+from nullsift.inputs.files import BASE
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed, offer, quoted
 from nullsift.options import ReadOptions
@@ -15,6 +16,7 @@ def read_database(path: Path, options: ReadOptions) -> Table:
     """The rows of --query, of --table, or of the file's only table."""
     try:
         with duckdb.connect(path, read_only=True, config={"autoinstall_known_extensions": False}) as connection:
+            connection.execute(statement("inputs/search_path"), {"folder": str(BASE.get())})
             if (query := options.get("query")) is not None:
                 return Table(f"{path}, --query", _select(connection, query).pl())
             name = _table_name(connection, path, options.get("table"))

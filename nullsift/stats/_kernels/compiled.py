@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,26 +11,32 @@ from numba.core import event
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F) -> F:
-    """Compile on first use, keep the machine code on disk, and release the interpreter lock."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+def kernel(function: F, **options: Any) -> F:
+    """Compile on first use, keep the machine code on disk if anywhere can be written, and release the interpreter."""
+    compile_ = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    try:
+        return cast(F, compile_(cache=True))
+    except RuntimeError:
+        _CompileNotice.text = (
+            "Compiling the kernels. Set NUMBA_CACHE_DIR to a folder that can be written, to keep them."
+        )
+        return cast(F, compile_())
 
 
 def summing_kernel(function: F) -> F:
     """A kernel whose sums may be reordered into vector instructions. NaN keeps its meaning."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(F, numba.njit(**options)(function))
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Explains the pause of a first run. Loading from the cache raises no compile event."""
 
-    given = False
+    given, text = False, "Compiling the kernels, once for this installation."
 
     def on_start(self, compiling: Any) -> None:
         if not self.given and compiling.data["dispatcher"].py_func.__module__.startswith("nullsift."):
             self.given = True
-            logging.getLogger("nullsift").info("Compiling the kernels, once for this installation.")
+            logging.getLogger("nullsift").info(self.text)
 
     def on_end(self, compiling: Any) -> None:
         pass
