@@ -38,6 +38,8 @@ FROM trial
 JOIN revision ON revision.id = trial.sweep
 JOIN piece ON piece.trial = trial.id
 WHERE study = $study
+-- Once returns have been revised, a series that was given before may differ from what is stored.
+QUALIFY NOT $revised OR block = max(block) OVER (PARTITION BY trial.id)
 ORDER BY trial.id;
 
 -- name: log_failures

@@ -8,6 +8,9 @@ ATTACH $path AS nullsift (TYPE duckdb, READ_ONLY $read_only, ROW_GROUP_SIZE 2048
 -- name: use
 USE nullsift;
 
+-- name: checkpoint
+CHECKPOINT nullsift;
+
 -- name: detach
 DETACH nullsift;
 

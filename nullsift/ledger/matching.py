@@ -58,7 +58,10 @@ class Matcher:
         # The holdout's answer goes by label, so a retracted trial that it tested must not pass its label on.
         holdout = studies.holdout(database, study)
         self.labels = {row.strategy for row in holdout.strategies} if holdout else set()
-        for trial, sweep, name, label, parameters, given in database.rows("trials/known", study=study.name):
+        known = database.rows(
+            "trials/known", study=study.name, revised=any(each.entry.revised for each in study.sweeps)
+        )
+        for trial, sweep, name, label, parameters, given in known:
             stands = sweep in self.standing and trial not in study.retractions
             self.known[name].append(Known(trial, sweep, stands, parameters, given or None))
             if stands:

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import suppress
-from pathlib import Path
 
 import duckdb
 
@@ -28,17 +27,14 @@ def note_if_due(workspace: Workspace, connection: duckdb.DuckDBPyConnection) -> 
 
 
 def compact(workspace: Workspace) -> None:
-    """The store stays as it is without room for a copy, or with a log left over, which would be applied twice."""
-    if not workspace.write_ahead_log.exists():
-        with suppress(duckdb.Error, OSError):
-            copy(workspace, workspace.database.resolve())
-
-
-def copy(workspace: Workspace, target: Path) -> None:
-    with drafts(target.parent, target.name) as folder:
+    """Without the room or the memory for a copy, the store stays as it is."""
+    # A log that is left over would be applied to the copy a second time.
+    if workspace.write_ahead_log.exists():
+        return
+    store = workspace.database.resolve()
+    with suppress(duckdb.Error, OSError), drafts(store.parent, store.name) as folder:
         with opening.attached(workspace.database, read_only=True) as connection:
-            connection.execute(statement("workspace/attach_copy"), {"path": str(folder / target.name)})
-            connection.execute(statement("workspace/copy"))
-            connection.execute(statement("workspace/checkpoint_copy"))
-            connection.execute(statement("workspace/detach_copy"))
-        shutil.copymode(workspace.database, folder / target.name)
+            connection.execute(statement("workspace/attach_copy"), {"path": str(folder / store.name)})
+            for step in ("copy", "checkpoint_copy", "detach_copy"):
+                connection.execute(statement(f"workspace/{step}"))
+        shutil.copymode(store, folder / store.name)

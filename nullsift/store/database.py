@@ -1,5 +1,6 @@
 """Brief, exclusive visits to the DuckDB file, and bringing its schema up to date."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from nullsift.drafts import drafts
 from nullsift.errors import NullsiftError, disk_fault
 from nullsift.progress import log
 from nullsift.sql import migrations, statement
@@ -121,7 +123,7 @@ def _check_migratable(workspace: Workspace, version: int, wanted: int, writable:
 def _migrate(workspace: Workspace, version: int, wanted: int) -> None:
     """All the steps are one transaction, so a failure leaves a store that the earlier nullsift still opens."""
     if version:
-        compaction.copy(workspace, backup := workspace.root / "backups" / f"schema-{version}.duckdb")
+        backup = _back_up(workspace, version)
         log.warning("Bringing the store from schema version %d to %d. Its backup is %s.", version, wanted, backup)
     with opening.attached(workspace.database) as connection:
         database = Database(connection, workspace)
@@ -136,3 +138,13 @@ def _migrate(workspace: Workspace, version: int, wanted: int) -> None:
                 ) from error
         database.rows("workspace/set_version", version=wanted)
         connection.commit()
+
+
+def _back_up(workspace: Workspace, version: int) -> Path:
+    """The file is copied while it is closed: opening it twice in one process would drop DuckDB's lock."""
+    with opening.attached(workspace.database) as connection:
+        connection.execute(statement("workspace/checkpoint"))
+    backup = workspace.root / "backups" / f"schema-{version}.duckdb"
+    with drafts(backup.parent, backup.name) as draft:
+        shutil.copy(workspace.database, draft / backup.name)
+    return backup

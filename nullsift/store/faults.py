@@ -41,8 +41,10 @@ def _meaning(workspace: Workspace, error: Exception) -> NullsiftError | None:
         return NullsiftError(f"{store} is held open by {program}. Close that connection, and try again.")
     if isinstance(error, duckdb.ResourceInUseException):
         return NullsiftError(f"{store} is held open by a DuckDB connection in this process. Close it, and try again.")
-    if isinstance(error, duckdb.OutOfMemoryException):
-        return NullsiftError(f"Memory ran out. {MORE_MEMORY}")
+    if isinstance(error, duckdb.OutOfMemoryException) or "failed to pin block" in text:
+        return NullsiftError(
+            f"Memory ran out. {MORE_MEMORY} Very long series must be added in sweeps of at most 30 million returns."
+        )
     if "read-only mode" in text:
         return read_only(workspace)
     if "database file with version number" in text or "newer version of DuckDB" in text:

@@ -27,8 +27,8 @@ SETTINGS: dict[str, Any] = {
     "force_compression": "uncompressed",
     # Merging part-filled row groups would write most returns twice. `compaction` does it now and then instead.
     "max_vacuum_tasks": 0,
-    # Each write takes a block for every table that it touches.
-    "default_block_size": 1 << 14,
+    # Each write takes a block for every table that it touches. Smaller ones slow the reading of large studies.
+    "default_block_size": 1 << 16,
 }
 LEAST_MEMORY, MOST_MEMORY = 1 << 28, 1 << 30
 SECONDS_SILENT = 3.0

@@ -124,10 +124,7 @@ def test_a_migration_that_fails_half_way_changes_nothing(home, later_release, cl
     done = cli("status")
     assert done.returncode == 1
     assert f"stays at schema version {version}, since migrations/901_trial failed" in done.stderr
-    assert home.database.read_bytes() == before
-    for view in ("studies", "returns", "runs", "live_returns"):
-        query = f"FROM {view} ORDER BY ALL"
-        assert rows(home.root / "backups" / f"schema-{version}.duckdb", query) == rows(home.database, query)
+    assert home.database.read_bytes() == before == (home.root / "backups" / f"schema-{version}.duckdb").read_bytes()
 
 
 def test_without_a_backup_there_is_no_migration(home, later_release, cli):

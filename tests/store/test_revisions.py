@@ -52,6 +52,16 @@ def test_a_provisional_last_bar_leaves_m_alone(study, frame, by):
     assert query(f"SELECT return FROM returns WHERE {day}") == [(versions[-1],)]
 
 
+def test_the_returns_added_last_stand(frame):
+    study, first = Study("one"), frame(count=2).rename({"s1": "market"})
+    for each in (first, moved(moved(first, "s0", 7, 0.02), "market", 7, 0.02), first):
+        study.add(each, "market")
+        np.testing.assert_array_equal(
+            [stored().load(slice(0, 1))[0], stored().benchmark], each.drop("date").to_numpy().T
+        )
+    assert (study.add(first).sweep, study.status()["trials"]) == (None, 1)
+
+
 def test_a_run_before_a_revision_is_reproduced_and_the_next_says_so(on_prefect, frame):
     study, first = Study("one"), frame(count=4).with_columns(market=frame(count=1, seed=1)["s0"])
     study.add(first, "market", replications=200)
