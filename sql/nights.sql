@@ -15,7 +15,7 @@ SELECT report
 FROM night
 QUALIFY id <= max(id) OVER () - $kept
     AND id < max(id) OVER (PARTITION BY date_trunc('month', finished_at))
-    AND changes = '[]';
+    AND changes IN ('[]', lag(changes) OVER (ORDER BY id));
 
 -- name: add_statuses
 INSERT INTO night_status BY NAME SELECT $night AS night, * FROM incoming;

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
-from nullsift.panel import Dates, Floats, Sweep, coalesce, reindexed, union_of_dates
+from nullsift.panel import Floats, Sweep, coalesce, reindexed, union_of_dates
 from nullsift.store import studies, trial_returns
 from nullsift.store.database import Database
 from nullsift.store.references import Reference
@@ -52,7 +52,6 @@ class Matcher:
     def __init__(self, database: Database, study: StoredStudy, revision: int) -> None:
         self.database, self.study, self.revision = database, study, revision
         self.standing = {*study.standing, revision}
-        self.indexes = trial_returns.indexes(database, study, [sweep.revision for sweep in study.sweeps])
         self.last_id: int = database.value("trials/last")
         self.known: dict[str, list[Known]] = defaultdict(list)
         # The holdout's answer goes by label, so a retracted trial that it tested must not pass its label on.
@@ -70,9 +69,6 @@ class Matcher:
         self.renamed: list[str] = []
         self.origins: set[int] = set()
         self.met: set[int] = set()
-
-    def standing_dates(self) -> Dates:
-        return union_of_dates([each.dates for each in self.indexes if each.sweep in self.standing], self.study.period)
 
     def take(self, batch: Sweep, benchmark: Reference | None) -> None:
         panel = batch.returns
@@ -116,12 +112,14 @@ class Matcher:
     ) -> list[int]:
         """Extend or revise the stored trials of these series' names, and return the columns that are new."""
         panel = batch.returns
-        standing = [index for index in self.indexes if index.sweep in self.standing]
-        dates = union_of_dates([panel.calendar.dates, *(index.dates for index in self.indexes)], self.study.period)
+        sweeps = [*(sweep.revision for sweep in self.study.sweeps), self.revision]
+        indexes = trial_returns.indexes(self.database, self.study, sweeps)
+        standing = [index for index in indexes if index.sweep in self.standing]
+        dates = union_of_dates([panel.calendar.dates, *(index.dates for index in indexes)], self.study.period)
         keys, own, unsealed = self.study.keys(dates), self.study.keys(panel.calendar.dates), self.study.unsealed(dates)
         rivals = {known.trial: known.stands for column in columns for known in self.known[panel.names[column]]}
         histories: dict[int, Floats] = {}
-        for among, stands in ((standing, True), (self.indexes, False)):
+        for among, stands in ((standing, True), (indexes, False)):
             ids = sorted(trial for trial, own_stands in rivals.items() if own_stands == stands)
             histories.update(zip(ids, trial_returns.gather(self.database, among, np.array(ids), keys), strict=True))
 
@@ -229,7 +227,7 @@ class Matcher:
         return ids
 
     def _save(self, arrived: NewReturns) -> None:
-        self.indexes.append(trial_returns.save(self.database, self.study, self.revision, arrived))
+        trial_returns.save(self.database, self.study, self.revision, arrived)
 
 
 def _encoded(parameters: Mapping[str, Any] | None) -> str | None:

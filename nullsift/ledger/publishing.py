@@ -1,5 +1,6 @@
 """Recording a run with its report, the stable `latest` folders, the index of every report, and thinning old ones."""
 
+import shutil
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from nullsift.drafts import write_files
-from nullsift.report.files import LATEST, REPORT, RESULT, TABLE, save
+from nullsift.report.files import LATEST, REPORT, RESULT, SNAPSHOTS, TABLE, save
 from nullsift.report.index import index_page
 from nullsift.store import runs
 from nullsift.store.database import transaction
@@ -61,8 +62,9 @@ def _remove(reports: Iterable[tuple[str, ...]], files: Collection[str]) -> None:
     for (report,) in reports:
         with suppress(OSError, ValueError):
             time.strptime((folder := Path(report).parent).name, FOLDER_TIME)
+            shutil.rmtree(folder / SNAPSHOTS, ignore_errors=True)
             for name in files:
-                (folder / name).unlink()
+                (folder / name).unlink(missing_ok=True)
             folder.rmdir()
 
 

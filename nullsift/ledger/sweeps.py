@@ -87,10 +87,14 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
     with transaction(workspace) as database:
         study = _with_frequency(database, plans.settle(database, name, change), incoming.calendars)
         own = union_of_dates([calendar.dates for calendar in incoming.calendars], study.period)
-        matcher = Matcher(database, study, database.value("studies/next_revision"))
-        plans.check_workable(study, union_of_dates([matcher.standing_dates(), own], study.period))
+        try:
+            plans.check_workable(study, own)
+        except InputError:
+            # Only then are the stored dates worth reading.
+            plans.check_workable(study, union_of_dates([plans.dates(database, study), own], study.period))
         series, gained, corrected = _series(database, study, incoming, change) if len(own) else ({}, False, 0)
 
+        matcher = Matcher(database, study, database.value("studies/next_revision"))
         for batch in incoming.batches:
             matcher.take(batch, series.get("benchmark"))
         matcher.take_failures(incoming.failures)

@@ -16,7 +16,7 @@ from nullsift.live.nights import Tonight
 from nullsift.live.records import STATUSES, Night, Problem, Retired, SnapshotResult
 from nullsift.live.report import night_files, snapshot_files
 from nullsift.progress import log
-from nullsift.report.files import REPORT
+from nullsift.report.files import REPORT, SNAPSHOTS
 from nullsift.store.workspace import Workspace
 from nullsift.validation.pipeline import validate
 
@@ -43,7 +43,7 @@ def snapshot(judged: Judged, tonight: Tonight) -> Snapshot | None:
     """A study's live returns put through the tiers of a validation. None until there are enough."""
     if (universe := snapshot_universe(judged.returns, len(tonight.promotions))) is None:
         return None
-    found, folder = validate(universe), f"snapshots/{judged.study}"
+    found, folder = validate(universe), f"{SNAPSHOTS}/{judged.study}"
     sizes = (found.periods, len(found.strategies), found.counts.confirmed)
     result = SnapshotResult(judged.study, found.verdict, *sizes, str(tonight.folder / folder / REPORT))
     return result, {f"{folder}/{name}": text for name, text in snapshot_files(found).items()}

@@ -11,7 +11,7 @@ from nullsift.report.spreadsheet import spreadsheet_csv
 from nullsift.validation.findings import Findings
 
 TABLE, RESULT, REPORT = "strategies.csv", "result.json", "report.html"
-LATEST = "latest"
+LATEST, SNAPSHOTS = "latest", "snapshots"
 
 
 def save(findings: Findings, folder: Path) -> Path:

@@ -80,7 +80,7 @@ def gather(
     return series
 
 
-def save(database: Database, study: StoredStudy, sweep: int, new: NewReturns) -> DateIndex:
+def save(database: Database, study: StoredStudy, sweep: int, new: NewReturns) -> None:
     dates = pa.table({"dates": to_lists(new.dates[None])})
     index = database.value("returns/add_index", dates, sweep=sweep, unsealed=study.unsealed(new.dates))
     table = pa.table(
@@ -93,4 +93,3 @@ def save(database: Database, study: StoredStudy, sweep: int, new: NewReturns) ->
         }
     )
     database.rows("returns/add", table, block=index)
-    return DateIndex(index, sweep, new.dates, study.keys(new.dates), min(new.trials), max(new.trials))

@@ -15,8 +15,6 @@ def test_old_reports_go_but_not_those_that_matter(study, validated, night, later
     assert study.reproduce(3).report.exists()
 
     study.feed(returns := later(200, [-0.008]))
-    nights = [night(str(returns["date"][k])) for k in (0, 1, 2, 196, 197, 198, 199)]
-    kept = [bool(each.changes) or k >= 5 for k, each in enumerate(nights)]
-    assert [Path(each.report).parent.exists() for each in nights] == kept
-    assert (kept[2], kept[3], kept[4]) == (False, True, False)
-    assert query("SELECT count(*) FROM nights") == [(7,)]
+    nights = [night(str(returns["date"][k]), snapshots=True) for k in (0, 1, 2, 196, 196, 197, 198, 199)]
+    assert [Path(each.report).parent.exists() for each in nights[2:]] == [False, True, False, False, True, True]
+    assert query("SELECT count(*) FROM nights") == [(8,)]
