@@ -28,7 +28,6 @@ from nullsift.api.opening import collected
 from nullsift.cli import main as in_process
 from nullsift.runtime.server import OwnServer
 from nullsift.store import opening
-from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
 
 SEED, PERIODS, LIVE, DAYS_FED, WRITERS, MISSES = 0, 400, 20, 30, 8, 5
@@ -189,6 +188,9 @@ class Trial:
 
     def kill_recorder(self, number, aim):
         """Every trial whose `record` had returned is there once, with its returns, however far storing them had got."""
+        # This loads numba, which must first see the number of threads that is set below.
+        from nullsift.store.universe import load_universe
+
         study = f"recorded{self.counts['recorders killed']}"
         line = [sys.executable, "-m", "benchmarks.recording", str(self.home.root), study]
         with psutil.Popen(line, stdout=subprocess.PIPE, text=True, start_new_session=True) as search:

@@ -64,7 +64,7 @@ def _ending(error: BaseException) -> tuple[int, str] | None:
         return 2 if isinstance(error, InputError) else 1, str(error)
     if is_interrupt(error):
         return 130, "Interrupted. Nothing is half recorded, and `nullsift status` shows what was finished."
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) or error.args == ("can't start new thread",):
         return 1, f"Memory ran out. {MORE_MEMORY}"
     if isinstance(error, BrokenPipeError):
         return 141, "The output was closed before it was all written. What the command recorded is kept."
