@@ -42,3 +42,15 @@ CHECKPOINT copy;
 
 -- name: detach_copy
 DETACH copy;
+
+-- name: tables
+SELECT table_name FROM duckdb_tables() WHERE database_name = current_database();
+
+-- name: read_metadata
+SELECT count(*) FROM pragma_storage_info($table);
+
+-- name: metadata_blocks
+-- Three headers of 4 KiB come first.
+SELECT 3 * 4096 + block_id * block_size
+FROM pragma_metadata_info(), pragma_database_size()
+WHERE database_name = current_database();

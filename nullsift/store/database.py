@@ -12,7 +12,7 @@ from nullsift.drafts import drafts
 from nullsift.errors import NullsiftError, disk_fault
 from nullsift.progress import log
 from nullsift.sql import migrations, statement
-from nullsift.store import compaction, faults, opening
+from nullsift.store import compaction, faults, mending, opening
 from nullsift.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -86,6 +86,8 @@ def transaction(workspace: Workspace, schema: int | None = None) -> Iterator[Dat
             if not writable:
                 raise faults.read_only(workspace)
             opening.create(workspace)
+        if writable:
+            mending.mend(workspace)
         while True:
             with opening.attached(workspace.database, read_only=not writable) as connection:
                 database = Database(connection, workspace)
