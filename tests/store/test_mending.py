@@ -41,7 +41,7 @@ def test_a_torn_block_is_mended_and_the_write_kept(interrupted, frame):
             with pytest.raises(duckdb.Error, match="checksum"):
                 mending._metadata_blocks(home)
             assert [sweep["note"] for sweep in study.status()["sweep_list"]] == ["kept", "kept"]
-            assert (load_universe(home, "one").load(slice(0, 2)).T == frame(count=2).drop("date").to_numpy()).all()
+            assert (frame(count=2).drop("date").to_numpy() == load_universe(home, "one").load(slice(0, 2)).T).all()
             torn += 1
     assert torn
 
