@@ -12,8 +12,8 @@ from typing import Any, Literal, TypedDict
 File = str | PathLike[str]
 # Files, the name of a column, or a table in memory: a Polars or pandas frame or series, or a NumPy array.
 Data = File | Any
-BenchmarkKind = Literal["returns", "log-returns", "equity"]
-Kind = Literal["returns", "log-returns", "equity", "pnl"]
+BenchmarkKind = Literal["returns", "log-returns", "cumulative", "equity", "yield"]
+Kind = Literal["returns", "log-returns", "cumulative", "equity", "pnl"]
 Units = Literal["decimal", "percent"]
 DecimalMark = Literal["point", "comma"]
 MarginalTest = Literal["robust", "t"]
@@ -22,7 +22,7 @@ SearchKind = Literal["fixed", "adaptive"]
 
 
 class SpellingOptions(TypedDict, total=False):
-    """How a file writes its dates and numbers.
+    """How a file writes its text, dates and numbers.
 
     Parameters
     ----------
@@ -30,8 +30,15 @@ class SpellingOptions(TypedDict, total=False):
         How dates are written where that is not evident, such as %d/%m/%Y.
     decimal_mark
         Whether 1,234 has a decimal comma, where no other number settles it.
+    encoding
+        That of a text file, such as gbk, cp1252 or shift_jis (default: detected).
+    timezone
+        The market's zone, such as Asia/Shanghai or UTC. Plain times of day are in it, and so are the days of
+        timestamps that were written in UTC.
     """
 
+    encoding: str | None
+    timezone: str | None
     date_format: str | None
     decimal_mark: DecimalMark | None
 
@@ -42,8 +49,8 @@ class ReturnsOptions(SpellingOptions, total=False):
     Parameters
     ----------
     kind
-        What the values are: simple returns (the default), log returns, equity (levels or prices), or pnl (each
-        period's profit in money, with `capital`).
+        What the values are: simple returns (the default), log returns, cumulative (the return compounded since the
+        start), equity (levels or prices), or pnl (each period's profit in money, with `capital`).
     units
         Whether 1% is written 0.01 (decimal) or 1 (percent). Unless given, decimal, and values that look
         like percentages are refused.
@@ -73,6 +80,9 @@ class ReturnsOptions(SpellingOptions, total=False):
         Leave out periods before this day, as YYYY-MM-DD.
     last_date
         Leave out periods after this day, as YYYY-MM-DD.
+    shift
+        Move the strategies' returns this many periods later, or earlier if negative. 0 says that their dates are
+        right, where they seem to be a period from the benchmark's.
     periods_per_year
         Rows in a year, such as 252 or 12. Read from the dates unless given; a file without dates needs it.
     """
@@ -92,6 +102,7 @@ class ReturnsOptions(SpellingOptions, total=False):
     query: str | None
     first_date: str | date | None
     last_date: str | date | None
+    shift: int | None
     periods_per_year: float | None
 
 
@@ -101,11 +112,13 @@ class BenchmarkOptions(SpellingOptions, total=False):
     Parameters
     ----------
     benchmark_kind
-        What the benchmark's values are. Unless given, a column of the input is read like its neighbours,
-        and any other benchmark as returns.
+        What the benchmark's values are; a yield is a yearly rate. Unless given, a column of the input is read like
+        its neighbours, and any other benchmark as returns.
     benchmark_units
         The units of the benchmark and of any factors. Unless given, a column of the input is read like its
         neighbours, and any other series as decimal.
+    benchmark_shift
+        Move the returns of the benchmark and of any factors this many periods later, or earlier if negative.
     cash_kind
         What the values of a series of cash are. Unless given, a column of the input is read like its neighbours,
         and any other series as returns.
@@ -116,6 +129,7 @@ class BenchmarkOptions(SpellingOptions, total=False):
 
     benchmark_kind: BenchmarkKind | None
     benchmark_units: Units | None
+    benchmark_shift: int | None
     cash_kind: BenchmarkKind | None
     cash_units: Units | None
 

@@ -1,6 +1,6 @@
 """Checked returns in memory: what the readers produce, and the store and the tests consume."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -20,12 +20,14 @@ class Calendar:
     """When each row of a panel was observed.
 
     `dates` is `datetime64[us]`, with one ascending entry for each period. Undated rows are numbered in
-    microseconds from the epoch, so that they match by position.
+    microseconds from the epoch, so that they match by position. Intraday stamps are `zoned`, and then in UTC, or
+    on some clock that was not named. It is None for longer periods, and where it is not known.
     """
 
     dates: Dates
     period: Period
     periods_per_year: float
+    zoned: bool | None = None
 
     def __len__(self) -> int:
         return len(self.dates)
@@ -110,7 +112,7 @@ class Sweep:
     `benchmark` has one return for each period: zeros for `zero`, NaN where there is none. `notes` say
     what the reader understood. `parameters` holds each trial's settings by its name.
     `factors` is periods × factors, and `turnover` has the shape of the returns, which are net of any cost.
-    `cash` is each period's interest, where a series gave it.
+    `cash` is each period's interest, where a series gave it. The strategies in `closed` count only closed trades.
     """
 
     returns: Panel
@@ -120,3 +122,4 @@ class Sweep:
     factors: Floats | None = None
     turnover: Floats | None = None
     cash: Floats | None = None
+    closed: Collection[str] = ()

@@ -9,3 +9,7 @@ ORDER BY name;
 -- name: search_path
 -- Where the files that a query names are looked for.
 SET file_search_path = $folder;
+
+-- name: in_utc
+-- Otherwise times with a zone, and the days that a query makes of them, would follow the machine's zone.
+SET TimeZone = 'UTC';

@@ -14,7 +14,10 @@ SELECT id, sweep, dates FROM block WHERE sweep IN (SELECT unnest($sweeps::BIGINT
 SELECT max(dates[-1]) FROM block JOIN revision ON revision.id = block.sweep WHERE study = $study;
 
 -- name: add
-INSERT INTO piece SELECT trial, $block, given, unsealed, returns, turnover FROM incoming;
+INSERT INTO piece SELECT trial, $block, given, unsealed, returns, turnover, closed FROM incoming;
+
+-- name: closed
+SELECT coalesce(list(DISTINCT trial), []) FROM piece WHERE closed AND block IN (SELECT unnest($blocks::BIGINT[]));
 
 -- name: spans
 SELECT block, min(trial), max(trial) FROM piece WHERE block IN (SELECT unnest($blocks::BIGINT[])) GROUP BY block;

@@ -1,10 +1,10 @@
 -- The tables `study`, `renaming` and `revision`.
 
 -- name: create
-INSERT INTO study VALUES ($study, $now, NULL, NULL, NULL);
+INSERT INTO study (name, created_at) VALUES ($study, $now);
 
 -- name: find
-SELECT period, periods_per_year, (SELECT max(id) FROM revision WHERE study = $study)
+SELECT period, periods_per_year, zoned, (SELECT max(id) FROM revision WHERE study = $study)
 FROM study
 WHERE name = $study;
 
@@ -12,7 +12,7 @@ WHERE name = $study;
 SELECT name FROM study;
 
 -- name: set_frequency
-UPDATE study SET period = $period, periods_per_year = $periods_per_year WHERE name = $study;
+UPDATE study SET period = $period, periods_per_year = $periods_per_year, zoned = $zoned WHERE name = $study;
 
 -- name: all
 SELECT *, (SELECT max(finished_at) FROM night) AS last_night_at FROM studies ORDER BY study;

@@ -40,7 +40,9 @@ def period_of(dates: Dates, expected: Period | None = None) -> Period:
     return next((period for period, (low, high, _) in _PERIODS.items() if low <= gap <= high), "daily")
 
 
-def dated(dates: Dates, period: Period, periods_per_year: float | None) -> tuple[Calendar, NDArray[np.intp]]:
+def dated(
+    dates: Dates, period: Period, periods_per_year: float | None, zoned: bool | None = None
+) -> tuple[Calendar, NDArray[np.intp]]:
     """The calendar of some dates in any order, and the row that each falls in."""
     keys, rows = np.unique(period_keys(dates, period), return_inverse=True)
     latest = np.full(len(keys), np.iinfo(np.int64).min)
@@ -48,7 +50,8 @@ def dated(dates: Dates, period: Period, periods_per_year: float | None) -> tuple
     labels = latest.view("datetime64[us]")
     if period not in ("intraday", "undated"):
         labels = labels.astype("datetime64[D]").astype("datetime64[us]")
-    return Calendar(labels, period, float(periods_per_year or _periods_per_year(labels, period))), rows
+    rate = float(periods_per_year or _periods_per_year(labels, period))
+    return Calendar(labels, period, rate, zoned if period == "intraday" else None), rows
 
 
 def undated(periods: int, periods_per_year: float | None) -> Calendar:
@@ -56,10 +59,22 @@ def undated(periods: int, periods_per_year: float | None) -> Calendar:
     return dated(np.arange(periods).astype("datetime64[us]"), "undated", periods_per_year)[0]
 
 
-def days_a_week(dates: Dates) -> int:
-    """How many days of the week commonly occur: seven for a market that never closes."""
-    counts = np.bincount(np.unique(period_keys(dates, "daily")) % 7)
-    return int(np.count_nonzero(2 * counts >= counts.max()))
+def weekdays(dates: Dates) -> set[int]:
+    """The days of the week that commonly occur, with 0 for Monday: all seven for a market that never closes."""
+    counts = np.bincount((np.unique(period_keys(dates, "daily")) + 3) % 7)
+    return set(np.flatnonzero(2 * counts >= counts.max()).tolist())
+
+
+def follows(calendar: Calendar) -> NDArray[np.bool_]:
+    """Whether each row but the first follows the one before, with no more between them than a market's holiday.
+
+    Its return then runs from that row. After a longer gap, periods are missing.
+    """
+    steps = np.diff(calendar.keys)
+    if calendar.period not in ("intraday", "daily"):
+        return steps <= (LONGEST_CLOSURE_DAYS // 7 if calendar.period == "weekly" else 1)
+    days = steps / (86_400e6 if calendar.period == "intraday" else 1)
+    return np.asarray(days <= max(LONGEST_CLOSURE_DAYS, 1.5 * usual_gap(calendar.dates)))
 
 
 def span(calendar: Calendar) -> str:
@@ -86,7 +101,8 @@ def merge(panels: Sequence[Panel], places: Sequence[str], periods_per_year: floa
     if len(panels) == 1:
         return panels[0]
     period = common_period([panel.calendar for panel in panels], places)
-    calendar, _ = dated(np.concatenate([panel.calendar.dates for panel in panels]), period, periods_per_year)
+    zoned = common_clock([panel.calendar.zoned for panel in panels], places)
+    calendar, _ = dated(np.concatenate([panel.calendar.dates for panel in panels]), period, periods_per_year, zoned)
     names = list(dict.fromkeys(name for panel in panels for name in panel.names))
     position = {name: column for column, name in enumerate(names)}
     check_size(places[0], len(calendar), len(names))
@@ -131,6 +147,17 @@ def common_period(calendars: Sequence[Calendar], places: Sequence[str]) -> Perio
     return model.period
 
 
+def common_clock(zoned: Sequence[bool | None], places: Sequence[str]) -> bool | None:
+    """Whether several sources' times have a zone. Plain times can't be matched with those that do."""
+    if True in zoned and False in zoned:
+        raise InputError(
+            f"{places[zoned.index(True)]} has times with a zone, and {places[zoned.index(False)]} has plain ones, so "
+            "their bars could be hours apart. Name the plain times' zone, as in --timezone UTC or --timezone "
+            "America/New_York, or write them all alike."
+        )
+    return next((each for each in zoned if each is not None), None)
+
+
 def usual_gap(dates: Dates) -> float:
     """The usual number of days from one date to the next."""
     steps = np.diff(np.sort(period_keys(dates, "intraday")))
@@ -144,7 +171,7 @@ def _periods_per_year(dates: Dates, period: Period) -> float:
         return _PERIODS[period][2]
     if period == "undated":
         return TRADING_DAYS
-    days = 365.0 if days_a_week(dates) == 7 else TRADING_DAYS
+    days = 365.0 if len(weekdays(dates)) == 7 else TRADING_DAYS
     if period == "intraday":
         _, bars = np.unique(dates.astype("datetime64[D]"), return_counts=True)
         return days * float(np.quantile(bars, 0.5, method="higher"))

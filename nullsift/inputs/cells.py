@@ -87,6 +87,15 @@ def numbers(
     return values, signed
 
 
+def legible(frame: pl.DataFrame, mark: DecimalMark | None) -> Floats:
+    """The values of the cells that are numbers, and NaN for any other."""
+    if all(dtype.is_numeric() for dtype in frame.dtypes):
+        return _matrix(frame)
+    blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    cells = [each.cast(pl.String) if each.dtype.is_numeric() or each.dtype in TEXT_TYPES else blank for each in frame]
+    return _parse(_stripped(pl.concat(cells)), mark, lambda *_: None)[0].to_numpy().reshape(frame.width, -1).T
+
+
 def _matrix(frame: pl.DataFrame) -> Floats:
     if any(dtype != pl.Float64 for dtype in frame.dtypes):
         frame = frame.cast(pl.Float64)

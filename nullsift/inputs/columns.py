@@ -7,30 +7,33 @@ import polars as pl
 
 from nullsift.errors import InputError
 from nullsift.inputs.cells import is_text
-from nullsift.inputs.dates import looks_like_dates
+from nullsift.inputs.dates import counts_time, looks_like_dates
+from nullsift.inputs.headings import (
+    CLOCK_NAMES,
+    DATE_NAMES,
+    DAY_NAMES,
+    ROW_LABELS,
+    STRATEGY_NAMES,
+    VALUE_NAMES,
+    headed,
+    plain,
+)
 from nullsift.inputs.options import listed_in
-from nullsift.inputs.table import DATE_NAMES, STRATEGY_NAMES, VALUE_NAMES, check_present, plain, without
+from nullsift.inputs.table import CODE, LABELS_WITHIN, check_present, without
 from nullsift.messages import listed
 from nullsift.options import Kind, ReadOptions
 from nullsift.panel import Dates
-
-ROW_LABELS = ("", "index", "unnamed:0", "indexlevel0")
-
-
-def headed(names: Sequence[str], headings: Sequence[str]) -> list[str]:
-    """The columns that have one of these headings, the likeliest first."""
-    rank = {heading: position for position, heading in enumerate(headings)}
-    return sorted((name for name in names if plain(name) in rank), key=lambda name: rank[plain(name)])
 
 
 def with_whole_dates(frame: pl.DataFrame) -> pl.DataFrame:
     """Dates that are spread over columns, as a date and a time or as a year, a month and a day, in one."""
     names = {plain(name): name for name in headed(frame.columns, DATE_NAMES)}
-    if {"date", "time"} <= names.keys() and frame[names["time"]].dtype in (pl.String, pl.Time):
-        day, clock = (frame[names[part]].cast(pl.String).str.strip_chars() for part in ("date", "time"))
-        if clock.str.contains(r"^\d\d?:\d\d").all():
+    days, times = ([names[each] for each in headings if each in names] for headings in (DAY_NAMES, CLOCK_NAMES))
+    if days and times and frame[times[0]].dtype in (pl.String, pl.Time):
+        day, clock = (frame[part[0]].cast(pl.String).str.strip_chars() for part in (days, times))
+        if clock.str.contains(r"^\d\d?:\d\d").all() and not day.str.contains(r"[1-9]:|:\d?[1-9]").any():
             whole = day.str.strip_suffix(" 00:00:00") + " " + clock
-            return without(frame, [names["time"]]).with_columns(whole.alias(names["date"]))
+            return without(frame, times[:1]).with_columns(whole.alias(days[0]))
     if {"year", "month"} <= names.keys() <= {"year", "month", "day"}:
         parts = [names[part] for part in ("year", "month", "day") if part in names]
         text = frame.select(pl.concat_str(parts, separator="-")).to_series()
@@ -45,7 +48,6 @@ def date_column(place: str, frame: pl.DataFrame, options: ReadOptions) -> str | 
         check_present(place, named, frame.columns)
         return named
     announced = [name for name in headed(frame.columns, DATE_NAMES) if not labels_rows(frame, name)]
-    # A balance of 200001 is not January 2000, so numbers are dates only under a heading that allows it.
     others = (
         name
         for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
@@ -54,10 +56,18 @@ def date_column(place: str, frame: pl.DataFrame, options: ReadOptions) -> str | 
     for name in chain(announced, others):
         if looks_like_dates(frame[name]):
             return name
-    if announced or not frame.width:
+    if announced or frame.is_empty():
         return announced[0] if announced else None
-    first = frame.columns[0]
-    return first if options.get("date_format") or (first == "" and is_text(frame[first])) else None
+    near = [frame[name] for name in (*frame.columns[:LABELS_WITHIN], frame.columns[-1])]
+    first = near[0]
+    if options.get("date_format") or (first.name == "" and is_text(first)):
+        return first.name
+    # Dates in an unknown spelling are refused as dates. Passed over, they could leave the rows newest first.
+    return next((column.name for column in near if counts_time(column) or _is_dated_text(column)), None)
+
+
+def _is_dated_text(column: pl.Series) -> bool:
+    return is_text(column) and column.cast(pl.String).str.contains(r"(19|20)\d\d|\d\D+\d|\W\d\d$").all()
 
 
 def labels_rows(frame: pl.DataFrame, name: str) -> bool:
@@ -85,11 +95,25 @@ def name_columns(place: str, frame: pl.DataFrame, dates: Dates | None, options: 
     announced = headed(frame.columns, STRATEGY_NAMES)
     if text := [name for name in announced if is_text(frame[name])]:
         return text[:1]
-    # A few repeated dates are a fault in a wide table, not the mark of a long one.
-    if dates is None or pl.Series(dates).n_unique() > 0.75 * len(dates):
+    if dates is None:
         return []
-    candidates = announced or [name for name in frame.columns if is_text(frame[name])]
-    return candidates[:1] if announced or len(candidates) == 1 else []
+    near = [frame[name] for name in frame.columns[:LABELS_WITHIN] if frame[name].dtype != pl.Float64]
+    # A few repeated dates are a fault in a wide table, not the mark of a long one.
+    if (dates[1:] > dates[:-1]).all() or pl.Series(dates).n_unique() > 0.75 * len(dates):
+        return [column.name for column in near if _is_one_code(column, column.name in announced)][:1]
+    text = [name for name in frame.columns if is_text(frame[name])]
+    if announced or len(text) == 1:
+        return (announced or text)[:1]
+    # A code and a name beside it tell the same series apart.
+    counts = {column.name: column.n_unique() for column in near if not column.dtype.is_nested()}
+    few = [name for name, count in counts.items() if 2 * count <= len(dates)]
+    keys = [name for name in few if not pl.DataFrame([pl.Series("-" + name, dates), frame[name]]).is_duplicated().any()]
+    return keys[:1] if len({counts[name] for name in keys}) == 1 else []
+
+
+def _is_one_code(column: pl.Series, announced: bool) -> bool:
+    first = str(column[0])
+    return bool(CODE.fullmatch(first) or (announced and first.isdigit() and int(first))) and column.n_unique() == 1
 
 
 def value_column(place: str, frame: pl.DataFrame, kind: Kind) -> str:

@@ -4,15 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nullsift.errors import InputError
-from nullsift.inputs.calendars import LONGEST_CLOSURE_DAYS, dated, on_calendar, span, usual_gap
+from nullsift.inputs.calendars import LONGEST_CLOSURE_DAYS, common_clock, dated, follows, on_calendar, span, usual_gap
 from nullsift.panel import Calendar, Dates, Floats, Panel, period_keys
 
 _MONTHS = {"monthly": 1, "quarterly": 3, "yearly": 12}
 _DAY = np.timedelta64(1, "D")
-# From the Thursday before Easter to the Tuesday after.
-_LONG_WEEKEND = 5 * _DAY
-# More daily periods in a year than this must include weekends.
-SEVEN_DAY_RATE = 300
 
 
 def compound(values: Floats, groups: NDArray[np.intp], count: int, *, add: bool = False) -> Floats:
@@ -38,7 +34,9 @@ def join(place: str, panel: Panel, calendar: Calendar) -> Floats:
         own, _ = dated(own.dates, calendar.period, calendar.periods_per_year)
         panel = Panel(own, panel.names, panel.values)
     _check_calendars(place, own, calendar)
-    if own.period == calendar.period and own.period not in ("daily", "intraday"):
+    if own.period == "weekly":
+        values = _weeks(panel, calendar)
+    elif own.period == calendar.period and own.period not in ("daily", "intraday"):
         values = on_calendar(panel, calendar)
     elif own.period in _MONTHS:
         values = _months(panel, calendar)
@@ -62,6 +60,7 @@ def spanned(calendar: Calendar, dates: Dates) -> Dates:
 
 
 def _check_calendars(place: str, own: Calendar, calendar: Calendar) -> None:
+    common_clock([calendar.zoned, own.zoned], ["the strategies' table", place])
     differ = f"{place} is {own.period} ({span(own)}), but the strategies are {calendar.period} ({span(calendar)})."
     if (own.period == "undated") != (calendar.period == "undated"):
         raise InputError(f"{differ} Give dates to both, since rows are matched by date.")
@@ -83,6 +82,15 @@ def _check_calendars(place: str, own: Calendar, calendar: Calendar) -> None:
                 f"{place} ({span(own)}) has bars that don't fit into the strategies' ({span(calendar)}), so returns "
                 "would be lost. Give one with bars of the same length, or of a fraction of it."
             )
+
+
+def _weeks(panel: Panel, calendar: Calendar) -> Floats:
+    """A week that the calendar skips for a holiday goes into the next."""
+    keys, own = calendar.keys, panel.calendar.keys
+    groups = np.searchsorted(keys, own).clip(max=len(keys) - 1)
+    inside = (keys[groups] == own) | (np.r_[False, follows(calendar)][groups] & (own < keys[groups]))
+    values = compound(panel.values[inside], groups[inside], len(keys))
+    return np.where(np.isnan(on_calendar(panel, calendar)), np.nan, values)
 
 
 def _months(panel: Panel, calendar: Calendar) -> Floats:
@@ -143,46 +151,14 @@ def _bounds(calendar: Calendar) -> tuple[Dates, Dates]:
         nominal = (before + 1).astype("datetime64[us]") - _DAY
         if 5 <= np.median(into / _DAY) < 22:
             nominal = np.minimum(nominal, before + into)
-        follows = np.diff(calendar.keys) == 1
     elif calendar.period == "weekly":
         weekday = (dates.astype("datetime64[D]").astype(np.int64) + 3) % 7
         if np.median(weekday) == 0:
             dates = dates + (6 - weekday) * _DAY
-        nominal, follows = dates - 7 * _DAY, np.diff(calendar.keys) == 1
+        nominal = dates - 7 * _DAY
     else:
         gap = _DAY if _is_day_by_day(calendar) else np.timedelta64(round(usual_gap(dates) * 86_400e6), "us")
         if calendar.period == "intraday" and len(dates) == 1:
             gap = np.timedelta64(1, "us")
-        nominal, follows = dates - gap, np.diff(dates) <= max(_LONG_WEEKEND, 2 * gap)
-    return np.r_[nominal[:1], np.where(follows, dates[:-1], nominal[1:])], dates
-
-
-def without_weekends(
-    calendar: Calendar, returns: Floats, others: Floats, rate: float | None
-) -> NDArray[np.intp] | None:
-    """For each row, the row that it is compounded into, if only some series trade at weekends. Else None.
-
-    `others` has the benchmark's terms and the factors. `rate` is the periods in a year, if they were given.
-    """
-    if calendar.period != "daily" or not others.size:
-        return None
-    weekend = ~np.is_busday(calendar.dates.astype("datetime64[D]"))
-    covered = ~np.isnan(others).any(axis=1)
-    if not weekend.any() or not covered.any() or (len(calendar) < 14 and not (rate and rate < SEVEN_DAY_RATE)):
-        return None
-    # Seven-day series have two weekend days in seven.
-    if (covered & weekend).sum() >= 0.1 * covered.sum():
-        seen = ~np.isnan(returns[covered])
-        days, weekends = seen.sum(axis=0), seen[weekend[covered]].sum(axis=0)
-        if not ((days >= 14) & (weekends == 0)).any():
-            return None
-        covered &= ~weekend
-    elif (covered & weekend).any() and (weekend & ~covered).sum() < 0.1 * len(calendar):
-        return None
-    open_rows, rows = np.flatnonzero(covered), np.arange(len(calendar))
-    if not len(open_rows):
-        return None
-    following = open_rows[np.minimum(np.searchsorted(open_rows, rows), len(open_rows) - 1)]
-    previous = open_rows[np.maximum(np.searchsorted(open_rows, rows) - 1, 0)]
-    closure = calendar.dates[following] - calendar.dates[previous]
-    return np.where((previous < rows) & (rows < following) & (closure <= LONGEST_CLOSURE_DAYS * _DAY), following, rows)
+        nominal = dates - gap
+    return np.r_[nominal[:1], np.where(follows(calendar), dates[:-1], nominal[1:])], dates

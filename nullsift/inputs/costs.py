@@ -9,6 +9,7 @@ from nullsift.inputs.calendars import common_period, merge, on_calendar
 from nullsift.inputs.layout import Arranged
 from nullsift.inputs.options import turnover_name
 from nullsift.inputs.outside import read_turnover
+from nullsift.inputs.shifts import shifted
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Floats, Panel
@@ -27,6 +28,7 @@ def find_turnover(parts: Sequence[Arranged], returns: Panel, options: ReadOption
         raise InputError("--cost-bps needs turnover, and there is none. Name its column or its file with --turnover.")
     else:
         return None
+    found = shifted(found, options.get("shift"))
     common_period([returns.calendar, found.calendar], ["the returns", "the turnover"])
     position = {name: column for column, name in enumerate(found.names)}
     if len(found.names) == len(returns.names) == 1:

@@ -7,9 +7,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from nullsift.errors import InputError
-from nullsift.inputs.calendars import period_of
-from nullsift.inputs.table import TEXT_TYPES
+from nullsift.inputs.calendars import period_of, usual_gap
+from nullsift.inputs.clocks import Stamps, settle
+from nullsift.inputs.table import TEXT_TYPES, factorised
 from nullsift.messages import first_line, quoted
+from nullsift.options import SpellingOptions
 from nullsift.panel import Dates, Period
 
 _CLOCKS = (" %H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M", "T%H:%M", " %I:%M:%S %p", " %I:%M %p")
@@ -46,6 +48,8 @@ _SPELLINGS: dict[str, tuple[str, ...]] = {
     rf"^{_MONTH} \d\d? \d{{4}}": ("%B %d %Y",),
     rf"^\d\d?{_MONTH}\d{{4}}": ("%d%B%Y",),
     r"^\d{4}年\d\d?月\d\d?日": ("%Y年%m月%d日",),
+    r"^\d{4}年\d\d?月$": ("%Y年%m月",),
+    r"^\d{4}-W\d\d$": ("%G-W%V-%u",),
     rf"^{_YEAR}M\d\d?$": ("%YM%m",),
     rf"^{_YEAR}m\d\d?$": ("%Ym%m",),
     rf"^{_YEAR}[- ]?Q[1-4]$": ("%Y-%m",),
@@ -54,14 +58,9 @@ _SPELLINGS: dict[str, tuple[str, ...]] = {
 }
 DATE_SHAPE = rf"^(?:{_WEEKDAY})?(?:" + "|".join(shape[1:] for shape in _SPELLINGS) + ")"
 
-# Numbers that are dates only under a heading that says so: the microseconds in a unit, and the day they count from.
-_COUNTS = {
-    r"^\d{5}(\.\d+)?$": (86_400e6, "1899-12-30"),
-    r"^\d{9,10}(\.\d+)?$": (1e6, "1970-01-01"),
-    r"^\d{12,13}$": (1e3, "1970-01-01"),
-    r"^\d{15,16}$": (1.0, "1970-01-01"),
-    r"^\d{18,19}$": (1e-3, "1970-01-01"),
-}
+_EXCEL_DAY = r"^\d{5}(\.\d+)?$"
+# In seconds, or in thousandths, millionths or billionths of one.
+_UNIX_TIME = r"^[1-9]\d{8,9}(\.\d+|(\d{3}){0,3})$"
 
 
 def looks_like_dates(column: pl.Series) -> bool:
@@ -86,34 +85,55 @@ def as_iso(column: pl.Series) -> pl.Series | None:
     return None if stamps.has_nulls() or (_stamps(stamps) < np.datetime64("1000")).any() else stamps
 
 
-def parse_dates(column: pl.Series, where: str, date_format: str | None, expected: Period | None = None) -> Dates:
-    """One timestamp for each cell.
+def counts_time(column: pl.Series) -> bool:
+    """Whether whole numbers under no known heading are dates, as 20240131 or Unix time.
 
-    Intraday stamps with a zone become UTC. Longer periods keep their local day: midnight in Tokyo is
-    still the day before in UTC.
+    A balance of 200001 is not January 2000, so they must all be dates, and at regular steps.
     """
-    column = column.alias("")
+    if not (column.dtype.is_integer() or column.dtype == pl.String) or not re.fullmatch(r"\d{5,19}", str(column[0])):
+        return False
+    try:
+        dates = np.unique(parse_dates(column, "", {"timezone": "UTC"}).dates)
+    except InputError:
+        return False
+    steps = np.diff(dates) / np.timedelta64(1, "D") / usual_gap(dates)
+    recent = dates[0] > np.datetime64("1955") or len(str(column[0])) > 5
+    return bool(recent and len(steps) >= 5 and np.mean(np.abs(steps - 1) < 0.11) > 0.6)
+
+
+def parse_dates(column: pl.Series, where: str, options: SpellingOptions, expected: Period | None = None) -> Stamps:
+    """One timestamp for each cell."""
+    column, date_format, zone = column.alias(""), options.get("date_format"), options.get("timezone")
     if column.has_nulls():
         row = column.is_null().arg_true()[0] + 1
         raise InputError(f"{where}, row {row}: there are values but no date. Add the date or remove the row.")
     if isinstance(column.dtype, pl.Datetime) and column.dtype.time_zone:
-        clock = _stamps(column.dt.replace_time_zone(None))
-        return _stamps(column) if period_of(clock, expected) == "intraday" else clock
+        return settle(_stamps(column.dt.replace_time_zone(None)), _stamps(column), where, zone, expected)
     if column.dtype in (pl.Date, pl.Datetime):
-        return _stamps(column)
+        return settle(_stamps(column), None, where, zone, expected)
     if not _has_spelling(column):
         raise InputError(f"{where}: values of type {column.dtype} are not dates. Give dates or timestamps.")
     if not date_format and (iso := as_iso(column)) is not None:
-        return _stamps(iso)
-    distinct = column.unique(maintain_order=True)
-    text = _text(distinct)
-    local = text.str.replace(_ZONE, "${1}")
-    stamps = None if date_format else _counted(local)
-    if stamps is None:
-        stamps = _stamps(_parse(local, where, date_format))
-    if period_of(stamps, expected) == "intraday":
-        stamps = stamps - _zone_offsets(text)
-    return stamps.take(column.replace_strict(distinct, np.arange(len(distinct))).to_numpy())
+        return settle(_stamps(iso), None, where, zone, expected)
+    distinct, rows = factorised(column)
+    found = settle(*_written(_text(distinct), where, date_format), where, zone, expected)
+    return Stamps(found.dates.take(rows), found.zoned)
+
+
+def _written(text: pl.Series, where: str, date_format: str | None) -> tuple[Dates, Dates | None]:
+    """The clock as it is written, and the instants in UTC if it has a zone."""
+    if not date_format and text.str.contains(_EXCEL_DAY).all():
+        # A fraction of a day is too coarse for exact seconds.
+        seconds = np.round(text.cast(pl.Float64).to_numpy() * 86_400).astype("timedelta64[s]")
+        return np.datetime64("1899-12-30", "us") + seconds, None
+    if not date_format and text.str.contains(_UNIX_TIME).all():
+        counts = text.cast(pl.Float64).to_numpy()
+        milliseconds = np.round(counts * 1000.0 ** (1 - (np.log10(counts) - 8) // 3))
+        return (utc := milliseconds.astype("datetime64[ms]").astype("datetime64[us]")), utc
+    written, has_zone = _stamps(_parse(text.str.replace(_ZONE, "${1}"), where, date_format)), text.str.contains(_ZONE)
+    if has_zone.any() and not has_zone.all() and period_of(written) == "intraday":
+        raise InputError(f"{where}: {quoted(text.filter(~has_zone)[0])} has no zone, unlike others. Write them alike.")
+    return written, written - _zone_offsets(text) if has_zone.any() else None
 
 
 def _has_spelling(column: pl.Series) -> bool:
@@ -134,24 +154,16 @@ def _zone_offsets(text: pl.Series) -> NDArray[np.timedelta64]:
     return np.asarray(np.where(hours.str.starts_with("-").to_numpy(), -size, size), dtype="timedelta64[m]")
 
 
-def _counted(text: pl.Series) -> Dates | None:
-    """Excel's days, or Unix time."""
-    for shape, (unit, origin) in _COUNTS.items():
-        if text.str.contains(shape).all():
-            # A fraction of a day is too coarse for exact seconds.
-            tick = 1e6 if unit > 1e6 else 1e3
-            elapsed = np.round(text.cast(pl.Float64).to_numpy() * unit / tick) * tick
-            return np.asarray(np.datetime64(origin, "us") + elapsed.astype("timedelta64[us]"))
-    return None
-
-
 def _parse(text: pl.Series, where: str, date_format: str | None) -> pl.Series:
     if date_format:
         formats: tuple[str, ...] = (date_format.removesuffix("%z").strip(),)
     else:
-        text = text.str.replace(f"^{_WEEKDAY}", "")
+        # pandas writes a week as its first and its last day.
+        text = text.str.replace(rf"^({_WEEKDAY}|\d{{4}}-\d\d-\d\d/)", "")
         known = (forms for shape, forms in _SPELLINGS.items() if re.match(shape, text[0]))
         formats = next(known, ("%Y",) if re.fullmatch(_YEAR, text[0]) else ("%Y-%m-%d",))
+        if formats == ("%G-W%V-%u",):
+            text += "-7"
         if formats == ("%Y-%m",):
             text = text.str.replace(r"[- ]?Q", "Q").str.replace_many(
                 {f"Q{quarter}": f"-{3 * quarter:02}" for quarter in range(1, 5)}
@@ -170,6 +182,9 @@ def _parse(text: pl.Series, where: str, date_format: str | None) -> pl.Series:
     if len(complete) > 1:
         # Almost any day passes for a two-digit year, but then the rows are in no order.
         complete = {form: read for form, read in complete.items() if not form.startswith("%y") or _in_order(read)}
+    if len(complete) > 1 and len(text) >= 24:
+        # The first days of the months, read the other way, are twelve days of each January and nothing else.
+        complete = {form: read for form, read in complete.items() if read.dt.month().n_unique() > 1} or complete
     (form, reading), *others = complete.items()
     for other, rival in others:
         if not reading.equals(rival):

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,16 @@ SUFFIXES = (
 )
 # Hidden files, Spark's markers and Excel's lock files.
 _NOT_DATA = (".", "_SUCCESS", "~$")
+# What LEAN and freqtrade write beside a result, and notes.
+_SIDE_FILES = re.compile(
+    r"(.*[-_])?(log\.txt|config\.json)|.*(\.meta|-summary|-order-events|-insights|alpha-results)\.json"
+    r"|(data-monitor-report|(failed|succeeded)-data-requests)-.*|backtest-result-[\d_-]+_[^\d].*|readme\.txt",
+    re.IGNORECASE,
+)
+PICKLED = (
+    "a pickle can run any code, so it is never loaded. If you trust it, save it as CSV first: "
+    'pandas.read_pickle(FILE).to_csv("returns.csv").'
+)
 BASE = ContextVar("base", default=Path())
 
 
@@ -56,6 +67,8 @@ def expand(source: object, other_roles: Collection[Path]) -> tuple[list[object],
             sources.append(path or each)
             continue
         chosen = [file for file in found if _holds_returns(file) and not any(map(file.samefile, other_roles))]
+        if not chosen and any(file.suffix in (".pkl", ".pickle") for file in found):
+            raise InputError(f"{path}: the results are pickled, and {PICKLED}")
         if not chosen:
             raise InputError(f"{path}: there are no files of returns. Give CSV, Parquet, Arrow, xlsx or JSON files.")
         sources += chosen
@@ -76,8 +89,12 @@ def _within(path: Path) -> list[Path] | None:
     return [file for file in found if is_file(file) and not file.name.startswith(_NOT_DATA)]
 
 
+def is_side_file(path: Path) -> bool:
+    return bool(_SIDE_FILES.fullmatch(path.name))
+
+
 def _holds_returns(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not path.name.endswith(".meta.json")
+    return path.suffix.lower() in SUFFIXES and not is_side_file(path)
 
 
 def file_names(sources: Sequence[object]) -> list[str | None]:

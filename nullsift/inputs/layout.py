@@ -9,33 +9,23 @@ import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
+from nullsift.inputs.bars import closes
 from nullsift.inputs.calendars import select
 from nullsift.inputs.cells import is_words
-from nullsift.inputs.columns import date_column, headed, labels_rows, name_columns, value_column, with_whole_dates
+from nullsift.inputs.clocks import Stamps
+from nullsift.inputs.columns import date_column, labels_rows, name_columns, value_column, with_whole_dates
 from nullsift.inputs.dates import parse_dates
 from nullsift.inputs.formats.backtesters import recognise
+from nullsift.inputs.formats.factsheet import unfolded
+from nullsift.inputs.headings import GENERIC, VALUE_NAMES, headed, plain
 from nullsift.inputs.options import kind_of, listed_in, turnover_name
 from nullsift.inputs.shapes import Shaping, settings_by_name
 from nullsift.inputs.spacing import check_series
-from nullsift.inputs.table import VALUE_NAMES, Parameters, Table, check_present, pick, plain, without
+from nullsift.inputs.table import Parameters, Stated, Table, check_present, pick, without
 from nullsift.messages import quoted
 from nullsift.options import Kind, ReadOptions
 from nullsift.panel import Panel, Period
 
-# Headings that say what the values are, but not whose.
-_GENERIC = {
-    *(name for names in VALUE_NAMES.values() for name in names),
-    *(
-        "0",
-        "strategy",
-        "dailyreturn",
-        "dailyreturns",
-        "monthlyreturn",
-        "strategyreturn",
-        "strategyreturns",
-        "portfolio",
-    ),
-}
 # Kenneth French's marks for a missing value, also as single precision rounds them.
 _MARKS = (float(np.float32(-99.99)), -99.99, -999.0)
 
@@ -45,7 +35,7 @@ class Arranged:
     """A table's series in date order, with the values still as they were written.
 
     `signed` names the series whose cells had percent signs, and are now decimals. `passed_over` has the series
-    that --columns did not choose. `kind` is set where the format fixes it.
+    that --columns did not choose. `heading` is that of the values, where it is not the series' name.
     """
 
     place: str
@@ -58,7 +48,8 @@ class Arranged:
     parameters: Parameters = field(default_factory=dict)
     passed_over: Sequence[str] = ()
     remarks: Sequence[str] = ()
-    kind: Kind | None = None
+    heading: str | None = None
+    stated: Stated = field(default_factory=Stated)
 
 
 def matching(names: Iterable[str], patterns: Sequence[str]) -> set[str]:
@@ -82,11 +73,38 @@ def arrange(
     `wanted` names series to keep whatever the options say, even beside the values of a long table. `period`
     is the one to expect, and `file_name` names a lone strategy that has no name of its own.
     """
-    table = recognise(table, options, {*wanted, turnover_name(options)})
-    place, frame = table.place, table.frame
+    beside = {*wanted, turnover_name(options)}
+    table = recognise(unfolded(table), options, beside)
     ignored = set(listed_in(options, "ignore")).difference(wanted)
-    left_out = [name for name in frame.columns if name in ignored]
-    frame = without(frame, left_out)
+    left_out = [name for name in table.frame.columns if name in ignored]
+    table, stamps = _dated(table, left_out, options, period)
+    place, frame = table.place, table.frame
+    if (named := options.get("value_column")) is not None:
+        check_present(place, named, frame.columns)
+    naming = name_columns(place, frame, stamps.dates if stamps else None, options)
+    patterns = listed_in(options, "columns")
+    if not (named or table.maker or (patterns and matching(frame.columns, patterns))):
+        table, stamps = closes(table, stamps, naming, options, beside) or (table, stamps)
+    kind = table.stated.kind or kind_of(options)
+    if naming and _is_a_remark(table, naming, kind, options):
+        table, left_out, naming = replace(table, frame=without(table.frame, naming)), [*left_out, *naming], []
+    shaping = Shaping(place, stamps, options, period)
+    found = _long(table, naming, shaping, wanted, kind) if naming else _wide(table, shaping, wanted, file_name)
+    marked = kind in ("returns", "log-returns") and _clear_marks(found.panel, table.title)
+    check_series(place, found.panel)
+    return replace(
+        found,
+        layout=table.maker or found.layout,
+        left_out=[*left_out, *found.left_out],
+        remarks=[*table.remarks, *(["-99.99 and -999, as marks of a missing value"] if marked else [])],
+    )
+
+
+def _dated(
+    table: Table, ignored: Sequence[str], options: ReadOptions, period: Period | None
+) -> tuple[Table, Stamps | None]:
+    """The table without its dates, its row numbers and the `ignored` columns, and those dates."""
+    place, frame = table.place, without(table.frame, ignored)
     if options.get("date_column") is None:
         frame = with_whole_dates(frame)
     date = date_column(place, frame, options)
@@ -95,28 +113,22 @@ def arrange(
         frame = frame.filter(~pl.all_horizontal(pl.all().is_null()))
     if frame.height == 0 or frame.width == (date is not None):
         raise InputError(f"{place}: there are no returns. Give a row for each period and a column for each series.")
-    dates = None
+    stamps = None
     if date is not None:
-        dates = parse_dates(frame[date], f"{place}, column {quoted(date)}", options.get("date_format"), period)
+        stamps = parse_dates(frame[date], f"{place}, column {quoted(date)}", options, period)
         frame = without(frame, [date])
     if "" in frame.columns:
         raise InputError(f"{place}: a column has no heading, and holds no dates. Name it or remove it.")
-    if (named := options.get("value_column")) is not None:
-        check_present(place, named, frame.columns)
-    shaping = Shaping(place, dates, options, period)
-    if naming := name_columns(place, frame, dates, options):
-        found = _long(frame, naming, shaping, wanted, table.kind or kind_of(options))
-    else:
-        found = _wide(frame, shaping, wanted, table.parameters, file_name)
-    marked = (table.kind or kind_of(options)) in ("returns", "log-returns") and _clear_marks(found.panel, table.title)
-    check_series(place, found.panel)
-    return replace(
-        found,
-        layout=table.maker or found.layout,
-        left_out=[*left_out, *found.left_out],
-        remarks=[*table.remarks, *(["-99.99 and -999, as marks of a missing value"] if marked else [])],
-        kind=table.kind,
-    )
+    return replace(table, frame=frame), stamps
+
+
+def _is_a_remark(table: Table, naming: Sequence[str], kind: Kind, options: ReadOptions) -> bool:
+    """Whether a column has one name throughout, beside a price or beside several series that have their own."""
+    names, frame = table.frame[naming[0]].alias(""), table.frame
+    if listed_in(options, "strategy_column") or table.stated.run or not names.eq_missing(names[0]).all():
+        return False
+    has_values = options.get("value_column") or frame.width == 2 or headed(frame.columns, VALUE_NAMES[kind])
+    return table.stated.kind == "equity" or not has_values
 
 
 def _turnover_column(frame: pl.DataFrame, options: ReadOptions) -> str | None:
@@ -125,10 +137,8 @@ def _turnover_column(frame: pl.DataFrame, options: ReadOptions) -> str | None:
     return next(iter(name for name in headed(frame.columns, ["turnover"]) if name != options.get("value_column")), None)
 
 
-def _wide(
-    frame: pl.DataFrame, shaping: Shaping, wanted: Collection[str], parameters: Parameters, file_name: str | None
-) -> Arranged:
-    options, columns = shaping.options, frame.columns
+def _wide(table: Table, shaping: Shaping, wanted: Collection[str], file_name: str | None) -> Arranged:
+    options, frame, columns, parameters = shaping.options, table.frame, table.frame.columns, table.parameters
     named, patterns, present = options.get("value_column"), listed_in(options, "columns"), set(columns)
     traded = {name.removesuffix("_turnover"): name for name in columns if name.endswith("_turnover")}
     traded = {series: name for series, name in traded.items() if series in present}
@@ -148,7 +158,7 @@ def _wide(
         series = [name for name in columns if name not in aside or name == lone]
     renamed = {}
     if file_name and len(series) == 1 and file_name not in present and series[0] not in patterns:
-        renamed = {series[0]: file_name} if named or plain(series[0]) in _GENERIC else {}
+        renamed = {series[0]: file_name} if named or plain(series[0]) in GENERIC else {}
     taken = matching((renamed.get(name, name) for name in series), patterns)
     chosen = {name for name in series if renamed.get(name, name) in taken}.union(wanted)
     panel, signed = shaping.wide(pick(frame, [name for name in columns if name in chosen]))
@@ -166,13 +176,13 @@ def _wide(
         turnover_column=lone,
         parameters={renamed.get(name, name): settings for name, settings in parameters.items() if name in chosen},
         passed_over=[renamed.get(name, name) for name in series if name not in chosen],
+        heading=next(iter(renamed), None),
+        stated=replace(table.stated, closed=[renamed.get(name, name) for name in table.stated.closed]),
     )
 
 
-def _long(
-    frame: pl.DataFrame, naming: Sequence[str], shaping: Shaping, wanted: Collection[str], kind: Kind
-) -> Arranged:
-    place, options = shaping.place, shaping.options
+def _long(table: Table, naming: Sequence[str], shaping: Shaping, wanted: Collection[str], kind: Kind) -> Arranged:
+    place, frame, options = table.place, table.frame, shaping.options
     named, patterns = options.get("value_column"), listed_in(options, "columns")
     for name in naming:
         if frame[name].dtype.is_nested() or frame[name].dtype in (pl.Object, pl.Binary):
@@ -199,6 +209,8 @@ def _long(
         turnover_column=traded,
         parameters=parameters,
         passed_over=[name for name in panel.names if name not in kept and name not in ignored],
+        heading=value,
+        stated=table.stated,
     )
 
 

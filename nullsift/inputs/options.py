@@ -1,9 +1,10 @@
 """Checking what the user has said about an input."""
 
 import math
-from collections.abc import Mapping, Sequence
-from numbers import Real
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any, Literal, cast, get_args, get_origin
+from zoneinfo import ZoneInfo
 
 from nullsift.errors import InputError, checked_moment, require
 from nullsift.options import BenchmarkKind, Kind, ReadOptions, Units
@@ -29,6 +30,13 @@ def reading_options(given: Mapping[str, Any]) -> ReadOptions:
             options[name] = str(checked_moment(flag, str(value)[:10]).date())
         elif name in ("periods_per_year", "capital") or (name == "cost_bps" and value):
             require(isinstance(value, Real) and 0 < float(value) < math.inf, flag, value, "a positive number")
+        elif name in ("shift", "benchmark_shift"):
+            require(isinstance(value, Integral) and abs(int(value)) <= 100, flag, value, "a whole number, such as -1")
+            options[name] = int(value)
+        elif name == "encoding":
+            require(_accepts("0".encode, value), flag, value, "a text encoding, such as gbk or cp1252")
+        elif name == "timezone":
+            require(_accepts(ZoneInfo, value), flag, value, "a zone's name, such as Asia/Shanghai or UTC")
         elif name in _CHOICES:
             require(value in _CHOICES[name], flag, value, f"one of: {', '.join(_CHOICES[name])}")
     if "table" in options and "query" in options:
@@ -36,6 +44,14 @@ def reading_options(given: Mapping[str, Any]) -> ReadOptions:
     if (options.get("kind") == "pnl") != ("capital" in options):
         raise InputError("--kind pnl and --capital go together: a return is profit over capital. Give both.")
     return cast(ReadOptions, options)
+
+
+def _accepts(look_up: Callable[[str], object], name: Any) -> bool:
+    try:
+        look_up(name)
+    except (LookupError, OSError, TypeError, ValueError):
+        return False
+    return True
 
 
 def kind_of(options: ReadOptions) -> Kind:

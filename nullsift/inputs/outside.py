@@ -8,19 +8,24 @@ from nullsift.errors import InputError
 from nullsift.inputs.benchmark import Term, find_term
 from nullsift.inputs.calendars import merge, select
 from nullsift.inputs.files import as_path, expand, file_names
+from nullsift.inputs.headings import RISK_FREE, plain
 from nullsift.inputs.layout import Arranged, arrange
+from nullsift.inputs.meaning import Meaning
+from nullsift.inputs.options import reading_options
+from nullsift.inputs.plausibility import is_riskless
+from nullsift.inputs.shifts import shifted
 from nullsift.inputs.sources import load
 from nullsift.inputs.table import check_present
-from nullsift.inputs.values import Meaning, to_returns
+from nullsift.inputs.values import to_returns
 from nullsift.messages import listed, quoted
-from nullsift.options import ReadOptions
+from nullsift.options import ReadOptions, SpellingOptions
 from nullsift.panel import Panel, Period
 
 
 def meaning_of(part: Arranged, said: Meaning) -> Meaning:
     """What the user said of the values, unless the format or the cells themselves say otherwise."""
-    if part.kind is not None:
-        return Meaning(part.kind, "decimal", said.prefix)
+    if part.stated.kind is not None:
+        said = Meaning(part.stated.kind, part.stated.units, said.role)
     if part.signed and len(part.signed) >= len(part.panel.names):
         return replace(said, units="decimal")
     return said
@@ -31,7 +36,7 @@ def returns_of(part: Arranged, names: list[str], said: Meaning) -> Panel:
     panel, meaning = select(part.panel, names), meaning_of(part, said)
     if part.signed and meaning.units == "percent":
         panel = replace(panel, values=panel.values * np.where([name in part.signed for name in panel.names], 100, 1))
-    return to_returns(part.place, panel, meaning)
+    return to_returns(part.place, panel, replace(meaning, heading=part.heading))
 
 
 def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[str, Panel]:
@@ -48,9 +53,10 @@ def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[
             f"--{term.role} {quoted(f'{found.place}:COLUMN')}" if as_path(term.source) else "only its dates and values"
         )
         raise InputError(f"{found.place} holds several series: {listed(found.panel.names)}. Choose one: give {way}.")
-    meaning = Meaning(options.get("benchmark_kind") or "returns", options.get("benchmark_units"), f"--{term.role}-")
+    meaning = Meaning(options.get("benchmark_kind"), options.get("benchmark_units"), term.role)
     place = f"{found.place}: {role}" if as_path(term.source) else found.place
-    return place, returns_of(found, list(found.panel.names), meaning)
+    panel = returns_of(found, list(found.panel.names), meaning)
+    return place, shifted(panel, options.get("benchmark_shift") if term.role == "benchmark" else None)
 
 
 def read_factors(factors: object, options: ReadOptions, period: Period | None) -> tuple[str, Panel]:
@@ -62,11 +68,18 @@ def read_factors(factors: object, options: ReadOptions, period: Period | None) -
         raise InputError(f"--factors: there is no file {quoted(factors)}. Give FILE or FILE:COLUMN,COLUMN.")
     named = list(dict.fromkeys(name.strip() for name in term.column.split(","))) if term.column else []
     found = _arrange(term.source, "the table of factors", options, period, named)
-    names = named or [name for name in found.panel.names if name.upper() != "RF"]
-    if not names:
-        raise InputError(f"{found.place}: RF is the risk-free rate, and there is no other column. Give factor returns.")
-    panel = returns_of(found, names, Meaning("returns", options.get("benchmark_units"), "--benchmark-"))
-    return found.place, Panel(panel.calendar, names, panel.values[:, [panel.names.index(name) for name in names]])
+    riskless = [name for name, own in zip(found.panel.names, found.panel.values.T, strict=True) if is_riskless(own)]
+    names = named or [
+        name for name in found.panel.names if name not in riskless and not RISK_FREE.fullmatch(plain(name))
+    ]
+    if not names or (named and riskless):
+        raise InputError(
+            f"{found.place}: {quoted((riskless or found.panel.names)[0])} is a risk-free rate or a level, so it is no "
+            "factor: it would take the place of alpha. Give factors' returns, and any interest as --cash."
+        )
+    panel = returns_of(found, names, Meaning("returns", options.get("benchmark_units"), "factors"))
+    panel = Panel(panel.calendar, names, panel.values[:, [panel.names.index(name) for name in names]])
+    return found.place, shifted(panel, options.get("benchmark_shift"))
 
 
 def read_turnover(source: object, options: ReadOptions, period: Period | None) -> Panel:
@@ -84,28 +97,34 @@ def read_turnover(source: object, options: ReadOptions, period: Period | None) -
 
 
 def _spelling(options: ReadOptions) -> ReadOptions:
-    return {"date_format": options.get("date_format"), "decimal_mark": options.get("decimal_mark")}
+    return reading_options({name: options.get(name) for name in SpellingOptions.__annotations__})
 
 
 def _arrange(source: object, role: str, options: ReadOptions, period: Period | None, names: list[str]) -> Arranged:
     """All of a source's series, or those `names`."""
+    kind = options.get("benchmark_kind")
     own = ReadOptions(
-        kind=options.get("benchmark_kind") or "returns",
+        kind=None if kind == "yield" else kind,
+        units=options.get("benchmark_units"),
         columns=names,
         periods_per_year=options.get("periods_per_year"),
+        timezone=options.get("timezone"),
     )
-    table = load(source, own, role)
     try:
-        found = arrange(table, own, names, period)
+        return _series(source, role, own, period, names)
     except InputError:
-        # The files need not be written alike, so these two options apply here only if they are needed.
-        if options.get("date_format") is None and options.get("decimal_mark") is None:
+        # The files need not be written alike, so the options of spelling apply here only if they are needed.
+        if own | _spelling(options) == own:
             raise
-        own = own | _spelling(options)
-        found = arrange(table, own, names, period)
+        return _series(source, role, own | _spelling(options), period, names)
+
+
+def _series(source: object, role: str, options: ReadOptions, period: Period | None, names: list[str]) -> Arranged:
+    table = load(source, options, role)
+    found = arrange(table, options, names, period)
     if len(names) == 1 and not found.panel.names and names[0] in table.frame.columns:
         # FILE:COLUMN named the values of a long table.
-        return arrange(table, own | {"columns": (), "value_column": names[0]}, period=period)
+        return arrange(table, options | {"columns": (), "value_column": names[0]}, period=period)
     for name in names:
         check_present(found.place, name, [*found.panel.names, *found.passed_over])
     return found

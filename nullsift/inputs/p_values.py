@@ -5,7 +5,9 @@ from pathlib import Path
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.table import MISSING, check_headings, plain
+from nullsift.inputs.formats.text import in_utf8
+from nullsift.inputs.headings import plain
+from nullsift.inputs.table import MISSING, check_headings
 from nullsift.messages import first_line, listed, quoted
 
 P_NAMES = ("p", "pvalue", "pvalues", "pval", "pvals", "rawp", "praw")
@@ -14,10 +16,10 @@ P_NAMES = ("p", "pvalue", "pvalues", "pval", "pvals", "rawp", "praw")
 def read_p_values(path: Path, column: str | None) -> tuple[pl.DataFrame, str]:
     """The file's cells as text, but for the p-values, and the name of their column. A missing one is null."""
     try:
-        cells = pl.read_csv(path.read_bytes().strip(), has_header=False, infer_schema=False)
+        cells = pl.read_csv(in_utf8(str(path), path.read_bytes(), None).strip(), has_header=False, infer_schema=False)
     except (OSError, pl.exceptions.PolarsError) as error:
         raise InputError(
-            f"{path}: can't be read ({first_line(error)}). Give one p-value a line, or a CSV table in UTF-8."
+            f"{path}: can't be read ({first_line(error)}). Give one p-value a line, or a CSV table."
         ) from None
     top = [(cell or "").strip() for cell in cells.row(0)]
     if top == ["0"]:
@@ -51,7 +53,7 @@ def _is_heading(row: list[str]) -> bool:
 
 
 def _names_p(heading: str) -> bool:
-    return plain(heading).replace("-", "").replace(".", "") in P_NAMES
+    return plain(heading) in P_NAMES
 
 
 def _numbers(text: pl.Series) -> pl.Series:

@@ -8,12 +8,14 @@ from typing import Any
 from nullsift.errors import InputError
 from nullsift.inputs import limits
 from nullsift.inputs.benchmark import Term, cash_term, parse_terms, possible_columns, whole_files
-from nullsift.inputs.calendars import common_period, select
+from nullsift.inputs.calendars import common_clock, common_period, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange, matching
 from nullsift.inputs.options import listed_in
+from nullsift.inputs.runs import Runs
 from nullsift.inputs.sources import load_parts
 from nullsift.inputs.sweeps import ReadSpec, assemble, places, strategy_names
+from nullsift.inputs.table import Stated
 from nullsift.messages import listed, offer, quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Panel, Sweep
@@ -73,9 +75,10 @@ class _Reader:
 
     def _parts(self, most_cells: int | None) -> Iterator[Arranged]:
         remarks = [f"the files {listed(self.skipped)}"] if self.skipped else []
+        runs = Runs()
         for source, name in zip(self.sources, file_names(self.sources), strict=True):
             if isinstance(source, Panel):
-                yield Arranged("returns", "wide", source, kind="returns")
+                yield Arranged("returns", "wide", source, stated=Stated("returns"))
                 continue
             for table in load_parts(source, self.options, "returns", most_cells, self.wanted):
                 part = arrange(table, self.options, self.wanted, self.spec.period, name)
@@ -85,7 +88,7 @@ class _Reader:
                         f'{part.place}: no column holds dates. Add one headed "date", name it with --date-column, '
                         "or give --periods-per-year, such as 252 for trading days or 12 for months."
                     )
-                yield replace(part, remarks=[*part.remarks, *remarks])
+                yield replace(runs.apart(part) if part.stated.run else part, remarks=[*part.remarks, *remarks])
 
     def _sweep(self, batch: Sequence[Arranged], most_cells: int | None) -> Iterator[Sweep]:
         self.holders += filter(None, map(self._benchmark_in, batch))
@@ -103,7 +106,8 @@ class _Reader:
         limits.check_size(places(batch), 0, len(self.done))
         sweep = assemble(batch, self.holders, self.terms, self.spec)
         self.first = self.first or (sweep.returns.calendar, places(batch))
-        common_period([self.first[0], sweep.returns.calendar], [self.first[1], places(batch)])
+        common_period([self.first[0], sweep.returns.calendar], both := [self.first[1], places(batch)])
+        common_clock([self.first[0].zoned, sweep.returns.calendar.zoned], both)
         yield sweep
 
     def _benchmark_in(self, part: Arranged) -> Arranged | None:
@@ -111,7 +115,7 @@ class _Reader:
         if self.wanted.isdisjoint(part.panel.names):
             return None
         signed = self.wanted.intersection(part.signed)
-        return Arranged(part.place, part.layout, select(part.panel, self.wanted), signed=signed, kind=part.kind)
+        return Arranged(part.place, part.layout, select(part.panel, self.wanted), signed=signed, stated=part.stated)
 
     def _terms(self, batch: Sequence[Arranged], most_cells: int | None) -> list[Term]:
         files = [path for each in self.sources if (path := as_path(each))]

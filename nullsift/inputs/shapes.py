@@ -11,22 +11,23 @@ from numpy.typing import NDArray
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import dated, period_of, undated
 from nullsift.inputs.cells import numbers
+from nullsift.inputs.clocks import Stamps
 from nullsift.inputs.limits import check_size
 from nullsift.inputs.spacing import check_dates
 from nullsift.inputs.table import Parameters, setting
 from nullsift.messages import quoted
 from nullsift.options import ReadOptions
-from nullsift.panel import Calendar, Dates, Floats, Panel, Period
+from nullsift.panel import Calendar, Floats, Panel, Period
 
 LONGEST_REMEMBERED = 100_000
 
 
 @dataclass(frozen=True)
 class Shaping:
-    """The `dates` of a table's rows, and the period to expect. Each method also names the series in percent."""
+    """The `stamps` of a table's rows, and the period to expect. Each method also names the series in percent."""
 
     place: str
-    dates: Dates | None
+    stamps: Stamps | None
     options: ReadOptions
     expected: Period | None
 
@@ -34,12 +35,13 @@ class Shaping:
         """A series for each column."""
         place, options = self.place, self.options
         check_size(place, frame.height, frame.width)
-        if self.dates is None:
+        if self.stamps is None:
             calendar = undated(max(frame.height, 1), options.get("periods_per_year"))
             rows = np.arange(len(calendar))
         else:
-            find = _calendar if len(self.dates) <= LONGEST_REMEMBERED else _calendar.__wrapped__
-            calendar, rows = find(place, self.dates.tobytes(), self.expected, options.get("periods_per_year"))
+            dates, zoned = self.stamps
+            find = _calendar if len(dates) <= LONGEST_REMEMBERED else _calendar.__wrapped__
+            calendar, rows = find(place, dates.tobytes(), self.expected, options.get("periods_per_year"), zoned)
         if len(calendar) < len(rows):
             raise _duplicate(place, calendar, int(np.argmax(np.bincount(rows) > 1)))
         if not frame.width:
@@ -52,13 +54,13 @@ class Shaping:
 
     def long(self, heading: str, labels: pl.Series, frame: pl.DataFrame) -> tuple[Panel, set[str]]:
         """A series for each label. `frame` has the values, then any columns that hold one series of their own."""
-        place, dates, options = self.place, self.dates, self.options
-        if dates is None:
+        place, options = self.place, self.options
+        if self.stamps is None:
             raise InputError(
                 f"{place}: column {quoted(heading)} names strategies, but none holds dates. "
                 "Add a date column, or name it with --date-column."
             )
-        names, columns = self._number(heading, labels)
+        (dates, zoned), (names, columns) = self.stamps, self._number(heading, labels)
         # One strategy's dates give the frequency: others may label the same months by other days.
         longest = np.bincount(columns).argmax()
         model = dates[columns == longest]
@@ -66,7 +68,7 @@ class Shaping:
         stamps = pl.Series(dates.view(np.int64))
         seen = stamps.unique()
         period = period_of(model, self.expected)
-        calendar, rows = dated(seen.to_numpy().view("datetime64[us]"), period, options.get("periods_per_year"))
+        calendar, rows = dated(seen.to_numpy().view("datetime64[us]"), period, options.get("periods_per_year"), zoned)
         check_size(place, len(calendar), len(names))
         rows = stamps.replace_strict(seen, rows).to_numpy()
         cells = columns * len(calendar) + rows
@@ -106,11 +108,11 @@ class Shaping:
 
 @lru_cache(maxsize=4)
 def _calendar(
-    place: str, stamps: bytes, expected: Period | None, rate: float | None
+    place: str, stamps: bytes, expected: Period | None, rate: float | None, zoned: bool
 ) -> tuple[Calendar, NDArray[np.intp]]:
     """Trials that are read one at a time mostly have the same dates."""
     check_dates(place, dates := np.frombuffer(stamps, "datetime64[us]"))
-    return dated(dates, period_of(dates, expected), rate)
+    return dated(dates, period_of(dates, expected), rate, zoned)
 
 
 def _name(label: object) -> str:

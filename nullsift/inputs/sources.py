@@ -1,27 +1,32 @@
 """Any one source as tables of cells. A file's format is told by its first bytes, not by its name."""
 
 import gzip
+import json
 import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.files import as_path
-from nullsift.inputs.formats.backtesters import read_json
+from nullsift.inputs.files import PICKLED, as_path, is_side_file
 from nullsift.inputs.formats.columnar import read_arrow, read_parquet
 from nullsift.inputs.formats.delimited import read_delimited
 from nullsift.inputs.formats.frames import from_memory
+from nullsift.inputs.formats.freqtrade import is_freqtrade, read_freqtrade
+from nullsift.inputs.formats.lean import is_lean, read_lean
 from nullsift.inputs.formats.spreadsheet import read_workbook
+from nullsift.inputs.formats.text import in_utf8
 from nullsift.inputs.limits import check_memory
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed
 from nullsift.options import ReadOptions
 
-_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{])')
+_JSON = re.compile(rb'\s*(\{\s*"|\[\s*[\[{])')
 _CHUNK = 1 << 26
 
 
@@ -67,6 +72,7 @@ def _format(path: Path, magic: bytes) -> str:
         b"\xff" * 4: "stream",
         b"\x1f\x8b": "gzip",
         b"\xd0\xcf": "workbook",
+        **{bytes([0x80, protocol]): "pickle" for protocol in range(2, 6)},
     }
     return next((form for start, form in starts.items() if magic.startswith(start)), "text")
 
@@ -80,6 +86,8 @@ def _check_options(place: str, options: ReadOptions, form: str) -> None:
 
 def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> Table:
     place = str(path)
+    if form == "pickle":
+        raise InputError(f"{place}: {PICKLED}")
     if form == "database":
         from nullsift.inputs.formats.database import read_database
 
@@ -88,16 +96,57 @@ def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> 
         return read_database(path, options)
     check_memory(place, path.stat().st_size)
     if form == "workbook":
-        return read_workbook(place, file.read(), options.get("sheet"))
+        return read_workbook(place, file.read(), options)
     if form in ("arrow", "stream"):
         return read_arrow(place, file.read(), is_stream=form == "stream")
     if form == "zip":
-        data = _unzip(path)
-    elif form == "gzip":
+        with zipfile.ZipFile(path) as archive:
+            return _from_archive(path, archive, options)
+    if form == "gzip":
         data = _inflate(place, gzip.GzipFile(fileobj=file))
     else:
         data = path.read_bytes() if path.is_file() else _inflate(place, file)
-    return read_json(place, data) if _JSON.match(data) else read_delimited(place, data, options.get("decimal_mark"))
+    return _from_text(place, data, path, options)
+
+
+def _from_archive(path: Path, archive: zipfile.ZipFile, options: ReadOptions) -> Table:
+    """The only table in it, or the one named like the archive."""
+    names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and not name.endswith("/")]
+    tables = [name for name in names if not is_side_file(Path(name))] or names
+    chosen = tables if len(tables) == 1 else [name for name in names if Path(name).stem == path.stem]
+    if len(chosen) != 1:
+        raise InputError(f"{path}: the archive holds {listed(names) or 'nothing'}. Unpack it, and give the folder.")
+    try:
+        return _from_text(str(path), archive.read(chosen[0]), zipfile.Path(archive, chosen[0]), options)
+    except RuntimeError as error:
+        raise InputError(f"{path}: can't be unpacked ({first_line(error)}). Unpack it first.") from None
+
+
+def _from_text(place: str, data: bytes, entry: Path | zipfile.Path, options: ReadOptions) -> Table:
+    data = in_utf8(place, data, options.get("encoding"))
+    if not _JSON.match(data):
+        return read_delimited(place, data, options.get("decimal_mark"))
+    try:
+        result = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: can't be read as JSON ({first_line(error)}). Export it again.") from None
+
+    folder: Any = entry.parent
+
+    def beside(ending: str) -> bytes | None:
+        return next((each.read_bytes() for each in folder.iterdir() if each.name == entry.stem + ending), None)
+
+    try:
+        if is_lean(result):
+            return read_lean(place, result, options.get("timezone"))
+        if is_freqtrade(result):
+            return read_freqtrade(place, result, beside)
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, pl.exceptions.PolarsError) as error:
+        raise InputError(
+            f"{place}: the backtest's equity or daily profits are missing or damaged ({first_line(error)}). "
+            "Give the full result of a finished backtest."
+        ) from None
+    raise InputError(f"{place}: this JSON is not a result of QuantConnect LEAN or freqtrade. Save the returns as CSV.")
 
 
 def _inflate(place: str, stream: IO[bytes] | BufferedIOBase) -> bytes:
@@ -107,16 +156,3 @@ def _inflate(place: str, stream: IO[bytes] | BufferedIOBase) -> bytes:
         chunks.append(chunk)
         check_memory(place, sum(map(len, chunks)))
     return b"".join(chunks)
-
-
-def _unzip(path: Path) -> bytes:
-    """The only table in an archive, or the one named like the archive, as freqtrade's result is."""
-    with zipfile.ZipFile(path) as archive:
-        names = [name for name in archive.namelist() if not name.startswith("__MACOSX") and not name.endswith("/")]
-        chosen = names if len(names) == 1 else [name for name in names if Path(name).stem == path.stem]
-        if len(chosen) != 1:
-            raise InputError(f"{path}: the archive holds {listed(names) or 'nothing'}. Unpack it, and give the folder.")
-        try:
-            return archive.read(chosen[0])
-        except RuntimeError as error:
-            raise InputError(f"{path}: can't be unpacked ({first_line(error)}). Unpack it first.") from None

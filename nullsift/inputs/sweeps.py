@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.inputs.benchmark import Term, benchmark_label
-from nullsift.inputs.calendars import dated, merge, span
-from nullsift.inputs.compounding import SEVEN_DAY_RATE, compound, join, without_weekends
+from nullsift.inputs.calendars import dated, merge, span, weekdays
+from nullsift.inputs.closures import SEVEN_DAY_RATE, next_open
+from nullsift.inputs.compounding import compound, join
 from nullsift.inputs.costs import find_turnover, net_of_costs
 from nullsift.inputs.layout import Arranged, matching
-from nullsift.inputs.options import kind_of, listed_in, reading_options, said_of
+from nullsift.inputs.meaning import Meaning
+from nullsift.inputs.options import listed_in, reading_options, said_of
 from nullsift.inputs.outside import meaning_of, read_factors, read_term, returns_of
+from nullsift.inputs.shifts import check_aligned, check_weeks, shifted
 from nullsift.inputs.spacing import check_series
 from nullsift.inputs.units import check_interest, check_units
-from nullsift.inputs.values import Meaning
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Frequency, Notes, Panel, Period, Sweep
@@ -67,8 +69,8 @@ def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], options: Re
 def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], spec: ReadSpec) -> Sweep:
     """The strategies in `parts`. `terms` are the benchmark's, then any of cash, and `holders` have their columns."""
     options, place = spec.options, places(parts)
-    meaning = Meaning(kind_of(options), options.get("units"), capital=options.get("capital"))
-    returns = _series(parts, strategy_names(parts, terms, options), meaning, options)
+    meaning = Meaning(options.get("kind"), options.get("units"), capital=options.get("capital"))
+    returns = shifted(_series(parts, strategy_names(parts, terms, options), meaning, options), options.get("shift"))
     if spec.period not in (None, returns.calendar.period):
         raise InputError(
             f"{place} is {returns.calendar.period} ({span(returns.calendar)}), but the study is {spec.period}. "
@@ -83,9 +85,9 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     turnover = find_turnover(parts, returns, options)
     returns = net_of_costs(returns, turnover, options.get("cost_bps"))
 
-    outside = [_term(term, holders, spec) for term in terms]
+    outside = [_term(term, holders, options, whole.period) for term in terms]
     if spec.factors is not None:
-        outside.append(read_factors(spec.factors, options, spec.period))
+        outside.append(read_factors(spec.factors, options, whole.period))
     others = np.column_stack([np.empty((len(whole), 0)), *(join(*each, whole) for each in outside)])[inside]
     for column, term in enumerate(terms):
         if term.role == "cash":
@@ -97,11 +99,15 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         for _, panel in outside
         if panel.calendar.period != whole.period
     ][:1]
-    targets = without_weekends(returns.calendar, returns.values, others, options.get("periods_per_year"))
-    if targets is not None and (targets != np.arange(len(targets))).any():
+    rate, is_settled = options.get("periods_per_year"), options.get("shift") is not None
+    for where, panel in () if is_settled else outside:
+        check_weeks(whole, where, panel.calendar)
+    targets = next_open(returns.calendar, returns.values, others, [panel.calendar for _, panel in outside], rate)
+    if (targets != np.arange(len(targets))).any():
         rows, groups = np.unique(targets, return_inverse=True)
-        rate = options.get("periods_per_year")
-        calendar, _ = dated(returns.calendar.dates[rows], "daily", rate if rate and rate < SEVEN_DAY_RATE else None)
+        dates = returns.calendar.dates[rows]
+        keeps_rate = (rate or 0) < SEVEN_DAY_RATE or len(weekdays(dates)) == 7
+        calendar, _ = dated(dates, whole.period, rate if keeps_rate else None)
         returns = Panel(calendar, returns.names, compound(returns.values, groups, len(rows)))
         others = compound(others, groups, len(rows))
         turnover = None if turnover is None else compound(turnover, groups, len(rows), add=True)
@@ -110,6 +116,10 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     # The weighted sum in each period rebalances every period.
     weights = [term.weight for term in terms if term.role == "benchmark"]
     benchmark = (others[:, : len(weights)] * weights).sum(axis=1)
+    if not is_settled:
+        check_aligned(
+            returns, *((benchmark[:, None], "benchmark") if weights else (others[:, len(terms) :], "factors"))
+        )
     label = benchmark_label(spec.benchmark)
     said = f"Benchmark: {label}{f' ({done[-1]})' if done else ''}." + _coverage(
         f"--benchmark {quoted(label)}", returns, benchmark, spec
@@ -126,8 +136,10 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     names = set(returns.names)
     parameters = {name: values for part in parts for name, values in part.parameters.items() if name in names}
     left_out = _left_out(parts, len(whole) - len(whole.dates[inside]))
-    notes = Notes(_summary(parts, returns, meaning, options), said, left_out)
-    return Sweep(returns, benchmark, notes, parameters, factors, turnover, cash)
+    closed = names.intersection(name for part in parts for name in part.stated.closed)
+    warning = f" Open positions are not valued in {listed(sorted(closed))}, which can't be supported." if closed else ""
+    notes = Notes(_summary(parts, returns, meaning, options) + warning, said, left_out)
+    return Sweep(returns, benchmark, notes, parameters, factors, turnover, cash, closed)
 
 
 def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, options: ReadOptions) -> Panel:
@@ -137,15 +149,14 @@ def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, option
     return merge(panels, [part.place for part, _ in chosen], options.get("periods_per_year"))
 
 
-def _term(term: Term, holders: Sequence[Arranged], spec: ReadSpec) -> tuple[str, Panel]:
-    options = spec.options
+def _term(term: Term, holders: Sequence[Arranged], options: ReadOptions, period: Period) -> tuple[str, Panel]:
     if term.source is not None:
-        return read_term(term, options, spec.period)
+        return read_term(term, options, period)
     kind, units = said_of(term.role, options)
-    meaning = Meaning(
-        kind or kind_of(options), units or options.get("units"), f"--{term.role}-", options.get("capital")
-    )
-    return f"The {term.role} {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options)
+    meaning = Meaning(kind or options.get("kind"), units or options.get("units"), term.role, options.get("capital"))
+    panel = _series(holders, {str(term.column)}, meaning, options)
+    shift = options.get("benchmark_shift") if term.role == "benchmark" else None
+    return f"The {term.role} {quoted(term.column)}", shifted(panel, shift)
 
 
 def _window(place: str, calendar: Calendar, options: ReadOptions) -> slice:
@@ -196,6 +207,8 @@ def _summary(parts: Sequence[Arranged], returns: Panel, meaning: Meaning, option
             "percentages, by their signs" if part.signed else str(meaning_of(part, meaning)) for part in parts
         )
     )
+    if shift := options.get("shift"):
+        values += f", moved {counted(abs(shift), 'period', 'periods')} {'later' if shift > 0 else 'earlier'}"
     if options.get("cost_bps"):
         values += f", less {options.get('cost_bps'):g} basis points of turnover"
     length = counted(len(calendar), f"{calendar.period} period", f"{calendar.period} periods")

@@ -1,19 +1,25 @@
-"""A source's cells before they have a meaning, and the headings that say what a column is."""
+"""A source's cells before they have a meaning."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.messages import offer, quoted
-from nullsift.options import Kind
+from nullsift.options import Kind, Units
 
 Parameters = Mapping[str, Mapping[str, str | float]]
 
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
+# Dates and names are among the first columns of a table, or else last.
+LABELS_WITHIN = 16
+CODE = re.compile(r"0\d+")
 MISSING = (
     "",
     "NA",
@@ -31,31 +37,28 @@ MISSING = (
     "#N/A N/A",
     "NAN",
     ".",
+    "--",
 )
 
-# In order of preference, and as `plain` spells them.
-DATE_NAMES = (
-    *("date", "dates", "datetime", "timestamp", "time", "dt"),
-    *("yyyymm", "period", "day", "month", "year"),
-)
-STRATEGY_NAMES = (
-    *("strategy", "strategyname", "strategyid", "trial", "trialid", "name", "signalname", "signal"),
-    *("variable", "series", "model", "id", "ticker", "symbol"),
-)
-VALUE_NAMES = {
-    "returns": ("return", "returns", "ret", "value"),
-    "log-returns": ("logreturn", "logreturns", "return", "returns", "ret", "value"),
-    "equity": ("equity", "nav", "price", "level", "value", "portfoliovalue", "balance", "adjclose", "close"),
-    "pnl": ("pnl", "p&l", "profit", "value"),
-}
+
+@dataclass(frozen=True)
+class Stated:
+    """What a format itself says of its values, which outranks the options.
+
+    `closed` names the series that count only closed trades. A `run` is named after its code, as other runs may be.
+    """
+
+    kind: Kind | None = None
+    units: Units = "decimal"
+    closed: Collection[str] = ()
+    run: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
     """`place` is what messages call the source. A column without a heading has the name "".
 
-    `title` is the text above the table, and `remarks` say what was passed over. A backtester's output has
-    its `maker`, and the `kind` of its values where the format fixes that.
+    `title` is the text above the table, and `remarks` say what was passed over. A known format has its `maker`.
     """
 
     place: str
@@ -64,16 +67,16 @@ class Table:
     title: str = ""
     remarks: Sequence[str] = ()
     maker: str | None = None
-    kind: Kind | None = None
+    stated: Stated = Stated()
 
 
 def setting(value: object) -> str | float:
-    """A parameter's value: a number if it reads as one."""
+    """A parameter's value: a number if it reads as one, which a code such as 000777 does not."""
     try:
-        number = float(str(value))
+        number = float(text := str(value))
     except ValueError:
-        return str(value)
-    return number if math.isfinite(number) and "_" not in str(value) else str(value)
+        return text
+    return number if math.isfinite(number) and "_" not in text and not CODE.fullmatch(text) else text
 
 
 def from_levels(levels: Sequence[object], labels: Sequence[Sequence[object]]) -> tuple[list[str], Parameters]:
@@ -100,9 +103,10 @@ def without(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     return frame
 
 
-def plain(name: str) -> str:
-    """A heading without its case, spaces and underscores."""
-    return name.lower().replace("_", "").replace(" ", "")
+def factorised(column: pl.Series) -> tuple[pl.Series, NDArray[np.intp]]:
+    """A column's distinct values in their order, and each row's position among them."""
+    distinct = column.unique(maintain_order=True)
+    return distinct, column.replace_strict(distinct, np.arange(len(distinct))).to_numpy()
 
 
 def check_present(place: str, name: str, names: Sequence[str]) -> None:

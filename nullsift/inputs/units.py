@@ -4,8 +4,8 @@ import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.inputs.benchmark import Term, benchmark_label
+from nullsift.inputs.meaning import Meaning
 from nullsift.inputs.options import kind_of
-from nullsift.inputs.values import Meaning
 from nullsift.messages import quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Floats, Panel
@@ -15,11 +15,9 @@ _APART = 30
 # A smaller ratio is telling when the strategies' volatility would be over 100% a year.
 _APART_IF_WILD = 10
 _WILD = 0.67
-# More than cash earns in a year: beside strategies in percent, and otherwise.
-_RICH_CASH = {True: 0.2, False: 1.0}
-# Interest a year: more than the first is likelier a mistake of units, and so is less than the second after a
-# division by 100 that was asked for another series. Cash is never as volatile as the third.
-_HIGH_INTEREST, _LOW_INTEREST, _VOLATILE_CASH = 0.25, 0.001, 0.1
+# A year's interest below the first has been divided by 100 for another series' sake. Cash is never as volatile as
+# the second.
+_LOW_INTEREST, _VOLATILE_CASH = 0.001, 0.1
 _ENOUGH = 20
 _SAMPLE = 200
 
@@ -31,8 +29,6 @@ def check_units(returns: Panel, meaning: Meaning, benchmark: Floats, term: Term,
     theirs_known = bool(options.get("benchmark_units")) or kind in ("equity", "pnl") or isinstance(term.source, Panel)
     ours_known = bool(meaning.units) or meaning.kind in ("equity", "pnl")
     in_percent = meaning.units == "percent"
-    if not theirs_known:
-        _check_cash(benchmark[~np.isnan(benchmark)], rate, label, in_percent)
     theirs = 0.0 if ours_known and theirs_known else _usual_move(benchmark)
     columns = range(0, len(returns.names), max(1, len(returns.names) // _SAMPLE)) if theirs else ()
     moves = sorted((move, column) for column in columns if (move := _usual_move(returns.values[:, column])))
@@ -55,26 +51,12 @@ def check_interest(cash: Floats, term: Term, rate: float, options: ReadOptions) 
         return
     yearly = float(np.quantile(seen, 0.9)) * rate
     inherited = term.source is not None and options.get("benchmark_units") == "percent"
-    if yearly > _HIGH_INTEREST or (inherited and len(seen) >= _ENOUGH and 0 < yearly < _LOW_INTEREST):
-        raise InputError(
-            f"--cash {label} would earn {yearly:.2%} a year. If it is a yearly rate, give each period's return, or "
-            "one rate such as --cash 4%. Otherwise add --cash-units, as percent or decimal."
-        )
+    if inherited and len(seen) >= _ENOUGH and 0 < yearly < _LOW_INTEREST:
+        raise InputError(f"--cash {label} would earn {yearly:.2%} a year. Add --cash-units, as percent or decimal.")
     if (volatility := float(seen.std() * np.sqrt(rate))) > _VOLATILE_CASH:
         raise InputError(
             f"--cash {label} has a volatility of {volatility:.0%} a year, so it is no interest. Name another series, "
             "or if it is right, add --cash-units."
-        )
-
-
-def _check_cash(seen: Floats, rate: float, label: str, in_percent: bool) -> None:
-    if len(seen) < _ENOUGH or np.mean(seen < 0) > 0.05 or not (in_percent or np.ptp(seen)):
-        return
-    if (yearly := seen.mean() * rate) > _RICH_CASH[in_percent]:
-        raise InputError(
-            f"The benchmark {label} would earn {yearly:.0%} a year with hardly a loss. If it is in percent, add "
-            "--benchmark-units percent; if it is a yearly rate, give each period's return; and if it is right, "
-            "add --benchmark-units decimal."
         )
 
 

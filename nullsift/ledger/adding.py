@@ -70,7 +70,7 @@ def add(
     stored = _stored(workspace, study, plan) if study else {}
     benchmark: Panel | str = "zero"
     if (known := stored.get("benchmark")) and study and study.frequency and not plan.against_zero:
-        benchmark = Panel(Calendar(known.dates, *study.frequency), [plan.benchmark], known.rows.T)
+        benchmark = Panel(Calendar(known.dates, *study.frequency, study.zoned), [plan.benchmark], known.rows.T)
 
     def against_stored(sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
         return reader({"benchmark": benchmark, **sources}, reading)
@@ -159,7 +159,7 @@ def _amendment(workspace: Workspace, study: StoredStudy, given: Given, *, requir
     if given.change.reason is None or not given.sources or study.frequency is None:
         return given.change
     with studies.visit(workspace, study.name) as (database, _):
-        calendar = Calendar(plans.dates(database, study), *study.frequency)
+        calendar = Calendar(plans.dates(database, study), *study.frequency, study.zoned)
     if not len(calendar):
         return given.change
     blank = Panel(calendar, ["(strategies)"], np.zeros((len(calendar), 1)))

@@ -80,7 +80,10 @@ def _store(workspace: Workspace, search: Search, entries: Sequence[Entry]) -> No
             traded = [replace(own, values=e.turnover[:, None]) for e, own in group if e.turnover is not None]
             turnover = merge(traded, [each.names[0] for each in traded], rate) if traded else None
             parameters = {entry.name: entry.parameters for entry, _ in group}
-            yield replace(beside(whole, sources, reading, turnover), parameters=parameters, notes=Notes())
+            closed = {entry.name for entry, _ in group if entry.closed}
+            yield replace(
+                beside(whole, sources, reading, turnover), parameters=parameters, notes=Notes(), closed=closed
+            )
 
     failures = [Failure(each.name, each.error, each.parameters, search.id, each.id) for each in entries if each.error]
     adding.add(workspace, search.study, batches, search.given, failures=failures)

@@ -32,6 +32,7 @@ LABELS = {"benchmark": benchmark_label, "factors": factors_label, "cash": cash_l
 DESCRIBES: dict[str, tuple[Role, ...]] = {
     "benchmark_kind": ("benchmark",),
     "benchmark_units": ROLES,
+    "benchmark_shift": ("benchmark", "factors"),
     "cash_kind": ("cash",),
     "cash_units": ("cash",),
 }
@@ -85,9 +86,8 @@ def remembered(reading: ReadOptions) -> dict[str, Any]:
 
 def beside(returns: Panel, sources: Sources, reading: ReadOptions, turnover: Panel | None = None) -> Sweep:
     """Returns that were already read, with the `sources` read just as they would be beside them."""
-    options = reading_options(
-        {name: reading.get(name) for name in BenchmarkOptions.__annotations__} | {"turnover": turnover}
-    )
+    own = {"turnover": turnover, "shift": 0 if "shift" in reading else None}
+    options = reading_options({name: reading.get(name) for name in BenchmarkOptions.__annotations__} | own)
     return read(returns, options=options, joins=returns.calendar.frequency, **{"benchmark": "zero", **sources})
 
 

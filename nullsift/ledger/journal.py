@@ -32,13 +32,17 @@ SETTINGS = "search.json"
 
 @dataclass(frozen=True)
 class Entry:
-    """A trial with its `returns` and any `turnover`, or with the `error` that it gave instead."""
+    """A trial with its `returns` and any `turnover`, or with the `error` that it gave instead.
+
+    `closed` returns count only closed trades.
+    """
 
     name: str
     parameters: dict[str, str | float]
     returns: Panel | None = None
     turnover: Floats | None = None
     error: str | None = None
+    closed: bool = False
     id: str = field(default_factory=lambda: f"{time.time_ns():020}-{uuid.uuid4().hex}")
 
 
@@ -58,6 +62,7 @@ def append(workspace: Workspace, search: Search, entry: Entry) -> None:
     if entry.returns:
         calendar = entry.returns.calendar
         head |= {"frequency": calendar.frequency, "periods": len(calendar), "turnover": entry.turnover is not None}
+        head |= {"zoned": calendar.zoned, "closed": entry.closed}
         columns = [calendar.dates, entry.returns.values, *([] if entry.turnover is None else [entry.turnover])]
     content = b"".join([json.dumps(head).encode(), b"\n", *(column.tobytes() for column in columns)])
     file = workspace.recorded / search.id / f"{entry.id}.trial"
@@ -99,8 +104,9 @@ def read(file: Path) -> Entry | None:
     if not body:
         return entry
     dates, values, *turnover = np.frombuffer(body).reshape(-1, head["periods"])
-    returns = Panel(Calendar(dates.view("datetime64[us]"), *head["frequency"]), [entry.name], values[:, None])
-    return replace(entry, returns=returns, turnover=turnover[0] if turnover else None)
+    (period, rate), traded = head["frequency"], turnover[0] if turnover else None
+    returns = Panel(Calendar(dates.view("datetime64[us]"), period, rate, head["zoned"]), [entry.name], values[:, None])
+    return replace(entry, returns=returns, turnover=traded, closed=head["closed"])
 
 
 def _begin(workspace: Workspace, search: Search) -> None:
@@ -111,7 +117,9 @@ def _begin(workspace: Workspace, search: Search) -> None:
         )
     given = search.given
     files = {role: str(source) for role, source in given.sources.items() if as_path(source)}
-    spelling = {name: given.reading.get(name) for name in SpellingOptions.__annotations__}
+    spelling = {
+        name: given.reading.get(name) for name in (*SpellingOptions.__annotations__, "shift") if name in given.reading
+    }
     said = {"study": search.study, "folder": search.folder, "note": given.note, "reason": given.reason}
     settings = {"plan": given.change.settings, "sources": files, "reading": spelling | remembered(given.reading)}
     try:

@@ -164,7 +164,9 @@ class Matcher:
             added = np.array(gains)
             used = ~np.isnan(added).all(axis=0)
             turnover = None if batch.turnover is None else reindexed(batch.turnover.T[longer], own, keys[used])
-            self._save(NewReturns(trials, [given[j] for j in longer], whole, dates[used], added[:, used], turnover))
+            digested, closed = [given[j] for j in longer], [panel.names[j] in batch.closed for j in longer]
+            arrived = NewReturns(trials, digested, whole, dates[used], added[:, used], turnover, closed)
+            trial_returns.save(self.database, self.study, self.revision, arrived)
         return new
 
     def _match(self, name: str, row: Floats, histories: Mapping[int, Floats]) -> Known | None:
@@ -204,7 +206,8 @@ class Matcher:
         cut = self.study.unsealed(dates)
         unsealed = own if cut == len(dates) else digests(rows[:, :cut], self.study.keys(dates[:cut]))
         turnover = None if batch.turnover is None else batch.turnover.T[chosen]
-        self._save(NewReturns(ids, own, unsealed, dates, rows, turnover))
+        arrived = NewReturns(ids, own, unsealed, dates, rows, turnover, [name in batch.closed for name in names])
+        trial_returns.save(self.database, self.study, self.revision, arrived)
         for name, trial, settings, digest in zip(names, ids, parameters, own, strict=True):
             self.known[name].append(Known(trial, self.revision, True, settings, digest))
         self.new += len(names)
@@ -225,9 +228,6 @@ class Matcher:
         self.database.rows("trials/add", table, sweep=self.revision)
         self.last_id = ids[-1]
         return ids
-
-    def _save(self, arrived: NewReturns) -> None:
-        trial_returns.save(self.database, self.study, self.revision, arrived)
 
 
 def _encoded(parameters: Mapping[str, Any] | None) -> str | None:

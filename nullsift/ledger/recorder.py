@@ -203,7 +203,7 @@ class Recorder:
         except InputError as error:
             self.fail(name, error, **parameters)
             raise
-        self._log(Entry(name, checked_parameters(parameters), sweep.returns, sweep.turnover))
+        self._log(Entry(name, checked_parameters(parameters), sweep.returns, sweep.turnover, closed=bool(sweep.closed)))
 
     def _read(self, name: str, returns: Any, turnover: Any) -> Sweep:
         given = self._search.given

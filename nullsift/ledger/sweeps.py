@@ -7,6 +7,7 @@ import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.figures import counted
+from nullsift.inputs.calendars import common_clock
 from nullsift.ledger import plans
 from nullsift.ledger.matching import Failure, Matcher
 from nullsift.ledger.plans import PlanChange
@@ -134,12 +135,15 @@ def _with_frequency(database: Database, study: StoredStudy, calendars: Sequence[
     for calendar in calendars:
         if study.frequency is None:
             period, rate = calendar.period, calendar.periods_per_year
-            database.rows("studies/set_frequency", study=study.name, period=period, periods_per_year=rate)
-            study = replace(study, frequency=(period, rate))
+            study = replace(study, frequency=(period, rate), zoned=calendar.zoned)
+            database.rows(
+                "studies/set_frequency", study=study.name, period=period, periods_per_year=rate, zoned=study.zoned
+            )
         if calendar.period != study.period:
             raise InputError(
                 f"Study {study.name!r} is {study.period}, and this sweep {calendar.period}. Start another study."
             )
+        common_clock([study.zoned, calendar.zoned], [f"Study {study.name!r}", "this sweep"])
     return study
 
 

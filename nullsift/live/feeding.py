@@ -10,6 +10,7 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.figures import counted, figure
 from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source
+from nullsift.inputs.calendars import common_clock
 from nullsift.inputs.options import kind_of, reading_options
 from nullsift.inputs.reading import read
 from nullsift.ledger.given import Sources, check_described, find_sources
@@ -77,6 +78,7 @@ def feed(workspace: Workspace, name: str, returns: Any, options: Mapping[str, An
     sweep = next(came.batches)
     compared = _references(terms, sweep, "benchmark" in came.roles)
     calendar = sweep.returns.calendar
+    common_clock([study.zoned, calendar.zoned], [f"Study {name!r}", "this feed"])
 
     with visit(workspace, name) as (database, _):
         promotions = store.current(database, name)

@@ -78,6 +78,12 @@ def next_step(findings: Findings) -> Answer:
 
 def _meet(findings: Findings, champion: Champion, sealed: bool) -> Answer:
     """What answers the weightiest objection. More of the same history would not."""
+    if "closed_profit" in findings.objections:
+        return Answer(
+            "Test its value each day",
+            "Give the account's value with open positions at market prices: the zip of a spot backtest from a "
+            "freqtrade that saves its wallet, or MetaTrader's equity.",
+        )
     if "leverage" in findings.objections:
         return Answer(
             "Test it at equal risk",

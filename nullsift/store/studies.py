@@ -39,7 +39,10 @@ class StoredSweep:
 
 @dataclass(frozen=True)
 class StoredStudy:
-    """`frequency` is None until some trial has returns. `retractions` are those of single trials, by their ids."""
+    """`frequency` is None until some trial has returns. `retractions` are those of single trials, by their ids.
+
+    `zoned` is as in a calendar.
+    """
 
     name: str
     revision: int
@@ -47,6 +50,7 @@ class StoredStudy:
     plans: list[StoredPlan]
     sweeps: list[StoredSweep]
     retractions: dict[int, Retraction] = field(default_factory=dict)
+    zoned: bool | None = None
 
     @property
     def plan(self) -> Plan:
@@ -74,7 +78,7 @@ class StoredStudy:
 
 def load(database: Database, study: str, revision: int | None = None) -> StoredStudy | None:
     """The study at a revision, by default its latest. None where there is no such study."""
-    for period, periods_per_year, latest in database.rows("studies/find", study=study):
+    for period, periods_per_year, zoned, latest in database.rows("studies/find", study=study):
         revision = revision or latest
         plans = [
             StoredPlan(number, moment(made_at), reason, Plan(**json.loads(settings)))
@@ -88,7 +92,8 @@ def load(database: Database, study: str, revision: int | None = None) -> StoredS
         ]
         retracted = database.rows("trials/retracted", study=study, revision=revision)
         retractions = {trial: Retraction(*rest) for trial, *rest in retracted}
-        return StoredStudy(study, revision, (period, periods_per_year) if period else None, plans, sweeps, retractions)
+        frequency = (period, periods_per_year) if period else None
+        return StoredStudy(study, revision, frequency, plans, sweeps, retractions, zoned)
     return None
 
 

@@ -38,6 +38,7 @@ class NewReturns:
     dates: Dates
     returns: Floats
     turnover: Floats | None
+    closed: Sequence[bool]
 
 
 def indexes(database: Database, study: StoredStudy, sweeps: Sequence[int]) -> list[DateIndex]:
@@ -90,6 +91,7 @@ def save(database: Database, study: StoredStudy, sweep: int, new: NewReturns) ->
             "unsealed": pa.array(new.unsealed, pa.binary()),
             "returns": to_lists(new.returns),
             "turnover": pa.nulls(len(new.trials)) if new.turnover is None else to_lists(new.turnover),
+            "closed": pa.array(new.closed, pa.bool_()),
         }
     )
     database.rows("returns/add", table, block=index)

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nullsift.errors import InputError
-from nullsift.messages import offer
 from nullsift.panel import Calendar, Floats, union_of_dates
 from nullsift.plan import Plan, Role
 from nullsift.store import references, trial_returns
@@ -52,13 +51,10 @@ class StoredUniverse(Universe):
                 f"Study {stored.name!r} has nothing to test: its trials are all retracted, failed or sealed. "
                 "Add a sweep."
             )
-        labels = chosen["label"].to_pylist()
         if only is not None:
-            if unknown := sorted(set(only) - set(labels)):
-                raise InputError(f"Study {stored.name!r} tests no strategy {unknown[0]!r}. {offer(unknown[0], labels)}")
             chosen = chosen.filter(pc.is_in(chosen["label"], pa.array(list(only), chosen["label"].type)))
-            labels = chosen["label"].to_pylist()
-        self.ids, opened = chosen["id"].to_numpy(), holdout(database, stored)
+        self.ids, labels, opened = chosen["id"].to_numpy(), chosen["label"].to_pylist(), holdout(database, stored)
+        closed = np.isin(self.ids, database.value("returns/closed", blocks=[index.id for index in self._indexes]))
 
         def compared(role: Role) -> Floats:
             """A row for each series. Nothing can be tested against one that is not stored."""
@@ -78,6 +74,7 @@ class StoredUniverse(Universe):
             cash=compared("cash")[0] if plan.label("cash") else None,
             parameters={name: json.loads(text) for name, text in settings if text},
             turnover=self._turnover,
+            closed={labels[row] for row in np.flatnonzero(closed)},
             looks=looks or Looks.after(database.value("runs/lengths", study=stored.name), len(dates)),
             held_up={row.strategy for row in opened.strategies if row.status == "confirmed"} if opened else (),
             out_of_sample=sealed,

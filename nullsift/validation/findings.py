@@ -13,7 +13,7 @@ from nullsift.validation.ledger import Ledger
 from nullsift.validation.looks import Looks
 
 Verdict = Literal["supported", "fragile", "not_supported"]
-Objection = Literal["adaptive", "leverage", "compounding"]
+Objection = Literal["closed_profit", "adaptive", "leverage", "compounding"]
 TrialsRole = Literal["stored", "in_force", "multiple", "breaking_point"]
 SCHEMA = 1
 # Raised whenever the same data and plan would give other figures.

@@ -44,6 +44,11 @@ def reasons(
 
 
 def objected(objection: Objection, champion: Champion, plan: Plan) -> str:
+    if objection == "closed_profit":
+        return (
+            "But its returns count only closed trades. Open positions are not valued, so the losses that it sat "
+            "through are missing from its risk."
+        )
     if objection == "leverage":
         return (
             f"But its beta is {figure(champion.beta, 'ratio')}, and what is left of its lead at the benchmark's own "

@@ -22,10 +22,10 @@ class Universe:
     """Returns, their benchmark, the plan, and `trials`: the m strategies that were tried, stored or not.
 
     `load` gives the returns of a range of strategies, a row for each, and `turnover` one strategy's turnover
-    where it has any. `factors` is periods × factors, and `cash` each period's interest, if any is paid. A stored study
-    also has its `looks`, and the strategies that `held_up` in its holdout. Returns that played no part in choosing
-    the strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a dataclass
-    that is passed to a task.
+    where it has any. `factors` is periods × factors, and `cash` each period's interest, if any is paid. The strategies
+    in `closed` count only closed trades. A stored study also has its `looks`, and the strategies that `held_up` in its
+    holdout. Returns that played no part in choosing the strategies are `out_of_sample`. This is a plain class because
+    Prefect walks through every field of a dataclass that is passed to a task.
     """
 
     def __init__(
@@ -42,6 +42,7 @@ class Universe:
         cash: Floats | None = None,
         parameters: Mapping[str, Mapping[str, str | float]] | None = None,
         turnover: Callable[[int], Floats | None] = lambda _: None,
+        closed: Collection[str] = (),
         looks: Looks = FIRST_LOOK,
         held_up: Collection[str] = (),
         out_of_sample: bool = False,
@@ -51,7 +52,7 @@ class Universe:
         interest = plan.interest(calendar.periods_per_year)
         self.benchmark, self.factors = benchmark, factors
         self.cash = np.full(len(calendar), interest) if interest else cash
-        self.parameters = parameters or {}
+        self.parameters, self.closed = parameters or {}, closed
         self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
         size = 8 * len(names) * len(calendar)
         self._fits_in_memory = self.shard_count == 1 or size <= min(8 * CELLS_KEPT, free_memory() // 4)
@@ -72,6 +73,7 @@ class Universe:
             factors=sweep.factors,
             cash=sweep.cash,
             parameters=sweep.parameters,
+            closed=sweep.closed,
             turnover=lambda column: None if sweep.turnover is None else sweep.turnover[:, column],
         )
 

@@ -44,6 +44,7 @@ class Outcome:
         universe, by_mean = self.universe, self.universe.plan.measure == "excess"
         adaptive = self.marginals.charges.search.kind == "adaptive"
         raised: dict[Objection, bool] = {
+            "closed_profit": universe.names[self.champion] in universe.closed,
             "adaptive": adaptive and universe.names[self.champion] not in universe.held_up,
             "leverage": by_mean and m * universe.looks.cost * self.exposure.p_unlevered > universe.plan.alpha,
             "compounding": by_mean and not self.exposure.compounds_ahead,

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import nullsift
 from nullsift.errors import InputError
 from nullsift.inputs.reading import read
 from nullsift.options import ReadOptions
@@ -153,10 +154,13 @@ def test_date_spellings(wide, save, spelling):
 
 def test_day_and_month_are_never_guessed(wide, save):
     dates = [f"01/{month:02}/{year}" for year in range(2000, 2005) for month in range(1, 13)]
-    path = save(wide.with_columns(date=pl.Series(dates)))
+    months = wide.with_columns(date=pl.Series(dates))
+    # The other way, five years would each have only twelve days of January.
+    assert panel(save(months)).calendar.period == "monthly"
+    path = save(months[:12])
     with pytest.raises(InputError, match="--date-format %d/%m/%Y"):
         panel(path)
-    assert panel(path, date_format="%d/%m/%Y").calendar.period == "monthly"
+    assert nullsift.read_returns(path, date_format="%d/%m/%Y")["date"].dt.month().to_list() == list(range(1, 13))
 
 
 @pytest.mark.parametrize(

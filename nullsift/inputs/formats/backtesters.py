@@ -1,140 +1,131 @@
-"""Backtesters' own output and price files, cut down to the series that are strategies."""
+"""Backtesters' own tables, cut down to the one series that is the strategy."""
 
-import json
-from collections.abc import Collection
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.columns import ROW_LABELS, headed
+from nullsift.inputs.cells import legible, numbers
+from nullsift.inputs.columns import date_column
+from nullsift.inputs.dates import parse_dates
+from nullsift.inputs.headings import plain
 from nullsift.inputs.options import listed_in
-from nullsift.inputs.table import DATE_NAMES, STRATEGY_NAMES, Table, pick, plain, setting
-from nullsift.messages import first_line
+from nullsift.inputs.table import Stated, Table, pick
 from nullsift.options import ReadOptions
 
-_DAY = 86_400
-# What a backtester's own benchmark is called. It is a series only if --benchmark names it.
+# What a backtester's own benchmark may be called. It is a series only if --benchmark names it.
 BENCHMARK = "benchmark"
+LEAN = "QuantConnect LEAN"
+_WIDEST = 200
+
+
+@dataclass(frozen=True)
+class Output:
+    """A backtester's table as it is read: its `names` by their plain spelling, and its column of dates."""
+
+    place: str
+    frame: pl.DataFrame
+    names: dict[str, str]
+    date: str | None
+    options: ReadOptions
+
+    def values(self, heading: str) -> pl.Series:
+        name, mark = self.names[heading], self.options.get("decimal_mark")
+        return pl.Series(name, numbers(pick(self.frame, [name]), self.place, "row {}".format, mark)[0][:, 0])
+
+    def dates(self, name: str) -> pl.Series:
+        return pl.Series(name, parse_dates(self.frame[name], self.place, self.options).dates)
+
+
+def _zipline(output: Output) -> pl.DataFrame:
+    """A session that never closes is stamped with the next midnight. The benchmark is a running total."""
+    frame, names = output.frame, output.names
+    if output.date is not None and {"periodopen", "periodclose"} <= names.keys():
+        in_utc = replace(output, options=output.options | {"timezone": "UTC"})
+        opening, closing = (in_utc.dates(names[each]) for each in ("periodopen", "periodclose"))
+        frame = frame.with_columns((opening + (closing - opening) / 2).alias(output.date))
+    if output.date is not None and "benchmarkperiodreturn" in names:
+        growth = pl.lit(1 + output.values("benchmarkperiodreturn")).fill_nan(None)
+        returns = pl.col(name := names["benchmarkperiodreturn"])
+        returns = (returns / returns.shift(fill_value=1.0) - 1).over(pl.lit(0), order_by=output.date)
+        frame = frame.with_columns(growth.alias(name)).with_columns(returns)
+    return frame
+
+
+def _qlib(output: Output) -> pl.DataFrame:
+    """Its return is before its cost."""
+    return output.frame.with_columns(output.values("return") - output.values("cost"))
+
+
+def _metatrader(output: Output) -> pl.DataFrame:
+    """The tester samples at uneven times, and often twice in a minute, so each day's last row is taken."""
+    if output.date is None:
+        return output.frame
+    frame = output.frame.with_columns(stamps := output.dates(output.date))
+    frame = (frame.reverse() if stamps[0] > stamps[-1] else frame).sort(output.date, maintain_order=True)
+    return frame.with_columns(frame[output.date].dt.date()).unique(output.date, keep="last", maintain_order=True)
+
+
+@dataclass(frozen=True)
+class Backtester:
+    """A table is this one's if it has the `series` and the other `signs`. `closed` counts only closed trades."""
+
+    name: str
+    series: str
+    signs: Collection[str]
+    stated: Stated
+    benchmark: str = ""
+    closed: str = ""
+    mend: Callable[[Output], pl.DataFrame] = lambda output: output.frame
+
+
+_RETURNS, _LEVELS = Stated("returns"), Stated("equity")
+BACKTESTERS = (
+    Backtester(
+        "zipline",
+        "returns",
+        {"portfoliovalue", "algorithmperiodreturn"},
+        _RETURNS,
+        "benchmarkperiodreturn",
+        "",
+        _zipline,
+    ),
+    Backtester("qlib", "return", {"cost", "bench", "turnover"}, _RETURNS, "bench", mend=_qlib),
+    Backtester("JoinQuant", "策略收益", {"基准收益", "当日盈利"}, Stated("cumulative", "percent"), "基准收益"),
+    Backtester("backtesting.py", "equity", {"drawdownpct"}, _LEVELS),
+    Backtester("MetaTrader", "equity", {"balance", "depositload"}, _LEVELS, closed="balance", mend=_metatrader),
+)
+_LEAN = Backtester(LEAN, "equity", (), _LEVELS, BENCHMARK)
 
 
 def recognise(table: Table, options: ReadOptions, wanted: Collection[str]) -> Table:
-    """One strategy, if the columns are those of zipline, of backtesting.py or of a price history."""
-    frame = table.frame
-    if table.maker == "QuantConnect LEAN" and BENCHMARK not in wanted:
-        return replace(table, frame=frame.drop(BENCHMARK, strict=False))
-    if frame.width > 200 or options.get("value_column") or set(listed_in(options, "columns")) & set(frame.columns):
+    """The strategy and any `wanted` columns, if the table is a backtester's. Columns that the user named stand."""
+    if not 2 < table.frame.width <= _WIDEST or table.frame.is_empty():
         return table
-    names = {plain(name): name for name in frame.columns}
-    dates = [
-        name
-        for name in frame.columns
-        if plain(name) in (*DATE_NAMES, *ROW_LABELS) or name == options.get("date_column")
-    ]
-
-    def keep(series: str, **known: Any) -> Table:
-        named = [
-            name
-            for name in frame.columns
-            if name in wanted or name in listed_in(options, "ignore") or plain(name) == "turnover"
-        ]
-        return replace(table, frame=pick(frame, list(dict.fromkeys([*dates, series, *named]))), **known)
-
-    if {"returns", "portfoliovalue", "algorithmperiodreturn"} <= names.keys():
-        dates = dates or [names[name] for name in ("periodclose",) if name in names]
-        if "benchmarkperiodreturn" in names:
-            growth = 1 + frame[names["benchmarkperiodreturn"]].cast(pl.Float64, strict=False)
-            returns = growth / growth.shift(fill_value=1.0) - 1
-            frame = frame.with_columns(returns.alias(BENCHMARK), returns.alias(names["benchmarkperiodreturn"]))
-        return keep(names["returns"], maker="zipline", kind="returns")
-    if {"equity", "drawdownpct"} <= names.keys():
-        return keep(names["equity"], maker="backtesting.py", kind="equity")
-    # yfinance adds the ticker to each heading.
-    fields = {plain(name.rpartition("_")[0]): name for name in table.parameters}
-    fields = fields if len(fields) == len(table.parameters) > 0 else names
-    if {"open", "high", "low", "close"} <= fields.keys():
-        tickers = headed(frame.columns, STRATEGY_NAMES)
-        if not tickers or frame[tickers[0]].n_unique() == 1:
-            close = fields.get("adjclose", fields["close"])
-            return keep(close, maker=f"prices in {close}", parameters={})
-    return table
+    names = {plain(name): name for name in table.frame.columns}
+    known = (each for each in BACKTESTERS if names.keys() >= {each.series, *each.signs})
+    if (maker := _LEAN if table.maker == LEAN else next(known, None)) is None:
+        return table
+    date = date_column(table.place, table.frame, options)
+    frame = maker.mend(Output(table.place, table.frame, names, date, options))
+    if (benchmark := names.get(maker.benchmark)) and {BENCHMARK, benchmark}.intersection(wanted):
+        _check_benchmark(table.place, maker.name, pick(frame, [benchmark]))
+        frame = frame.with_columns(frame[benchmark].alias(BENCHMARK))
+    named = [options.get("value_column"), *listed_in(options, "columns")]
+    series = [name for name in frame.columns if name in named] or [names[maker.series]]
+    others = {*wanted, *listed_in(options, "ignore"), names.get("turnover"), date}
+    frame = pick(frame, [name for name in frame.columns if name in series or name in others])
+    if not {maker.series, maker.benchmark, maker.closed}.issuperset(map(plain, series)):
+        return replace(table, frame=frame)
+    closed = [name for name in series if plain(name) == maker.closed]
+    return replace(table, frame=frame, maker=maker.name, stated=replace(maker.stated, closed=closed))
 
 
-def read_json(place: str, data: bytes) -> Table:
-    """A result of QuantConnect LEAN or of freqtrade."""
-    try:
-        result = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: can't be read as JSON ({first_line(error)}). Export it again.") from None
-    try:
-        if _get(result, "charts") is not None:
-            return _lean(place, result)
-        if isinstance(_get(result, "strategy"), dict):
-            return _freqtrade(place, result["strategy"])
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, pl.exceptions.PolarsError) as error:
+def _check_benchmark(place: str, maker: str, cells: pl.DataFrame) -> None:
+    if cells.height > 2 and not np.nan_to_num(legible(cells, None)).any():
         raise InputError(
-            f"{place}: the backtest's equity or daily profits are missing or damaged ({first_line(error)}). "
-            "Give the full result of a finished backtest."
-        ) from None
-    raise InputError(f"{place}: this JSON is not a result of QuantConnect LEAN or freqtrade. Save the returns as CSV.")
-
-
-def _get(node: Any, *keys: str) -> Any:
-    """LEAN changed the case of its keys."""
-    for key in keys:
-        node = (
-            next((value for name, value in node.items() if name.lower() == key), None)
-            if isinstance(node, dict)
-            else None
+            f"{place}: {maker}'s benchmark is all zeros, because none was set or it had no data. Give the market's "
+            "returns as --benchmark FILE, or --benchmark zero if that is what must be beaten."
         )
-    return node
-
-
-def _lean(place: str, result: Any) -> Table:
-    """Equity is sampled at uneven times, so the last sample of each day is taken."""
-    equity = _points(_get(result, "charts", "strategy equity", "series", "equity", "values"))
-    # A backtest starts at its local midnight, and a sample at midnight closes the day before.
-    midnight = equity["time"][0]
-    day = (round(midnight / _DAY) + (pl.col("time") - midnight - 1) // _DAY).cast(pl.Date).alias("date")
-
-    sundays = equity.select(((day.dt.weekday() == 7) & (pl.col("level").diff() != 0)).any()).item()
-    if not sundays:
-        # LEAN samples a closed market too.
-        day = day - pl.duration(days=(day.dt.weekday() - 5).clip(0))
-
-    def daily(points: pl.DataFrame, name: str) -> pl.DataFrame:
-        return points.group_by(day, maintain_order=True).agg(pl.col("level").last().alias(name))
-
-    frame = daily(equity, "equity")
-    if index := _get(result, "charts", "benchmark", "series", "benchmark", "values"):
-        frame = frame.join(daily(_points(index), BENCHMARK), on="date", how="left", maintain_order="left")
-    settings = _get(result, "algorithmconfiguration", "parameters") or {}
-    parameters = {"equity": {name: setting(value) for name, value in settings.items()}} if settings else {}
-    return Table(place, frame, parameters, maker="QuantConnect LEAN", kind="equity")
-
-
-def _points(values: Any) -> pl.DataFrame:
-    """A point is {x, y}, [time, value], or a candle that ends with its close."""
-    pairs = [
-        (point["x"], point.get("y", point.get("close"))) if isinstance(point, dict) else (point[0], point[-1])
-        for point in values
-    ]
-    rows = [(int(time), float(level)) for time, level in pairs if level is not None]
-    return pl.DataFrame(rows, {"time": pl.Int64, "level": pl.Float64}, orient="row").sort("time", maintain_order=True)
-
-
-def _freqtrade(place: str, strategies: dict[str, Any]) -> Table:
-    """Each day's closed profit over the balance before it. A day without a closed trade is a return of zero."""
-    frames = []
-    for name, result in strategies.items():
-        closed = np.array([day for day, _ in result["daily_profit"]], dtype="datetime64[D]")
-        ends = np.array([result[key][:10] for key in ("backtest_start", "backtest_end")], dtype="datetime64[D]")
-        days = np.arange(min([*ends, *closed]), max([*ends, *closed]) + 1)
-        profits = np.bincount(days.searchsorted(closed), [profit for _, profit in result["daily_profit"]], len(days))
-        before = result["starting_balance"] + np.cumsum(profits) - profits
-        if (before <= 0).any():
-            raise ValueError("the balance is not positive")
-        frames.append(pl.DataFrame({"date": days, "strategy": name, "return": profits / before}))
-    return Table(place, pl.concat(frames), maker="freqtrade", kind="returns")

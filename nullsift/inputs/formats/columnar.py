@@ -10,10 +10,10 @@ from typing import TypeVar
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.columns import headed
+from nullsift.inputs.headings import DATE_NAMES, STRATEGY_NAMES, headed, plain
 from nullsift.inputs.limits import check_memory
 from nullsift.inputs.options import listed_in
-from nullsift.inputs.table import DATE_NAMES, STRATEGY_NAMES, TEXT_TYPES, Table, check_headings, from_levels, plain
+from nullsift.inputs.table import TEXT_TYPES, Table, check_headings, from_levels
 from nullsift.messages import first_line
 from nullsift.options import ReadOptions
 

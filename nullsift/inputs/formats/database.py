@@ -16,6 +16,7 @@ def read_database(path: Path, options: ReadOptions) -> Table:
     """The rows of --query, of --table, or of the file's only table."""
     try:
         with duckdb.connect(path, read_only=True, config={"autoinstall_known_extensions": False}) as connection:
+            connection.execute(statement("inputs/in_utc"))
             connection.execute(statement("inputs/search_path"), {"folder": str(BASE.get())})
             if (query := options.get("query")) is not None:
                 return Table(f"{path}, --query", _select(connection, query).pl())

@@ -14,7 +14,8 @@ from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.inputs.dates import DATE_SHAPE, as_iso
 from nullsift.inputs.formats.rows import Row, Top, check_width, find_body, find_top
-from nullsift.inputs.table import DATE_NAMES, MISSING, STRATEGY_NAMES, Table, check_headings, plain, without
+from nullsift.inputs.headings import DATE_NAMES, STRATEGY_NAMES, plain
+from nullsift.inputs.table import LABELS_WITHIN, MISSING, Table, check_headings, without
 from nullsift.messages import first_line
 from nullsift.options import DecimalMark
 
@@ -22,19 +23,17 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _QUOTED = re.compile(rb'"[^"]*"')
 _LABELS = frozenset((*DATE_NAMES, *STRATEGY_NAMES))
 _CHUNK = 1 << 18
-_BOM = b"\xef\xbb\xbf"
 
 
 def read_delimited(place: str, data: bytes, mark: DecimalMark | None, separator: str | None = None) -> Table:
     """The first table's cells: numbers where a whole column is plainly numeric, and text elsewhere."""
-    data = data.removeprefix(_BOM)
     if b"\n" not in data:
         data = data.replace(b"\r", b"\n")
     try:
         return _table(place, data, separator or _separator(data), mark)
-    except (UnicodeDecodeError, csv.Error, pl.exceptions.PolarsError) as error:
+    except (csv.Error, pl.exceptions.PolarsError) as error:
         raise InputError(
-            f"{place}: can't be read as CSV ({first_line(error)}). Save it as CSV in UTF-8, or as Parquet."
+            f"{place}: can't be read as CSV ({first_line(error)}). Save it as CSV, or as Parquet."
         ) from None
 
 
@@ -66,7 +65,7 @@ def _table(place: str, data: bytes, separator: str, mark: DecimalMark | None) ->
     # Beside another separator, a comma is part of a number, and then a point may group thousands.
     plainly = separator == "," or (mark != "comma" and b"," not in data)
     numeric = [
-        plainly and position != top.date and _is_numeric(name, cell)
+        plainly and position != top.date and _is_numeric(position, name, cell)
         for position, (name, cell) in enumerate(zip(top.names, top.data.cells, strict=True))
     ]
     # Polars counts fields on the first line it reads. In a lone column, a blank line is a missing period.
@@ -87,7 +86,10 @@ def _table(place: str, data: bytes, separator: str, mark: DecimalMark | None) ->
     return Table(place, _named(place, frame, top.names), top.parameters, title, remarks)
 
 
-def _is_numeric(name: str, cell: str) -> bool:
+def _is_numeric(position: int, name: str, cell: str) -> bool:
+    # A whole number may be a code or a date.
+    if position < LABELS_WITHIN and cell.isdigit() and cell != "0":
+        return False
     return bool(name) and plain(name) not in _LABELS and (cell in MISSING or bool(_PLAIN_NUMBER.fullmatch(cell)))
 
 

@@ -1,17 +1,21 @@
 """Data in memory as a table of cells."""
 
 import sys
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.table import Parameters, Table, check_headings, from_levels
+from nullsift.inputs.table import Parameters, Stated, Table, check_headings, from_levels, setting
 
 
 def from_memory(source: object, role: str) -> Table:
-    """The cells of a frame, a series or an array. `role` is what messages call it."""
+    """The cells of a frame, a series, an array or a backtester's result. `role` is what messages call it."""
+    for parent in type(source).__mro__:
+        if read_result := _RESULTS.get((parent.__module__.partition(".")[0], parent.__name__)):
+            return read_result(source, role)
     # Whoever holds a pandas object has already imported pandas.
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(source, pandas.Series):
@@ -20,6 +24,34 @@ def from_memory(source: object, role: str) -> Table:
     if pandas and isinstance(source, pandas.DataFrame):
         return _from_pandas(source, role)
     return Table(role, _frame(source, role))
+
+
+def _vectorbt(portfolio: Any, role: str) -> Table:
+    return replace(from_memory(portfolio.returns(), role), maker="vectorbt", stated=Stated("returns"))
+
+
+def _backtesting(stats: Any, role: str) -> Table:
+    strategy, returns = stats["_strategy"], stats["_equity_curve"]["Equity"].pct_change().iloc[1:]
+    parameters = {str(strategy): {name: setting(value) for name, value in strategy._params.items()}}
+    frame = from_memory(returns.rename(str(strategy)), role).frame
+    return Table(role, frame, parameters, maker="backtesting.py", stated=Stated("returns", run=True))
+
+
+def _bt(result: Any, role: str) -> Table:
+    """Each backtest's own prices: the result's table keeps only the dates that they all share."""
+    backtests = result.backtests.values() if hasattr(result, "backtests") else [result]
+    returns = {each.name: each.strategy.prices.pct_change().iloc[1:] for each in backtests}
+    frame = from_memory(sys.modules["pandas"].DataFrame(returns), role).frame
+    return Table(role, frame, maker="bt", stated=Stated("returns", run=True))
+
+
+# By package and class, so that none of them has to be installed.
+_RESULTS = {
+    ("vectorbt", "Portfolio"): _vectorbt,
+    ("backtesting", "_Stats"): _backtesting,
+    ("bt", "Result"): _bt,
+    ("bt", "Backtest"): _bt,
+}
 
 
 def _frame(source: object, role: str) -> pl.DataFrame:
@@ -35,7 +67,7 @@ def _frame(source: object, role: str) -> pl.DataFrame:
         return pl.DataFrame(source)
     raise InputError(
         f"{role}: a value of type {type(source).__name__} can't be read. "
-        "Give a path, a Polars or pandas frame, or a NumPy array."
+        "Give a path, a Polars or pandas frame, a NumPy array, or a result of vectorbt, backtesting.py or bt."
     )
 
 

@@ -8,15 +8,20 @@ from typing import NamedTuple
 
 from nullsift.errors import InputError
 from nullsift.inputs.dates import DATE_SHAPE
-from nullsift.inputs.table import DATE_NAMES, MISSING, Parameters, from_levels, plain
+from nullsift.inputs.headings import DATE_NAMES, DAY_NAMES, plain
+from nullsift.inputs.table import LABELS_WITHIN, MISSING, Parameters, from_levels
 from nullsift.messages import quoted
 
 _DATE = re.compile(DATE_SHAPE)
 _NUMBER = re.compile(r"[-+−($€£¥\s]*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)$€£¥\s]*")
-_DATE_HEADINGS = ("date", "dates", "datetime", "timestamp")
 _MOST_TITLE_LINES = 200
-# Dates are among a row's first cells, or else last.
-_NEAR = 16
+# Files that come without headings: what a row looks like, and its fields. Binance's, then MetaTrader's.
+_UNHEADED = {
+    r"\d{13,16}(,[\d.]+){5},\d{13,16}(,[\d.]+){5}": "open_time open high low close volume close_time quote_volume "
+    "count taker_buy_volume taker_buy_quote_volume ignore",
+    r"\d{4}\.\d\d\.\d\d,\d\d:\d\d(:\d\d)?(,[\d.]+){5}": "<DATE> <TIME> <OPEN> <HIGH> <LOW> <CLOSE> <VOL>",
+    r"\d{4}\.\d\d\.\d\d( [\d:]+)?(,[\d.]+){6}": "<DATE> <OPEN> <HIGH> <LOW> <CLOSE> <TICKVOL> <VOL>",
+}
 
 
 class Row(NamedTuple):
@@ -52,7 +57,7 @@ def _is_text(cell: str) -> bool:
 
 
 def _date_position(cells: list[str]) -> int | None:
-    positions = (*range(min(_NEAR, len(cells))), len(cells) - 1)
+    positions = (*range(min(LABELS_WITHIN, len(cells))), len(cells) - 1)
     return next((position for position in positions if _DATE.match(cells[position])), None)
 
 
@@ -90,7 +95,7 @@ def _is_data(cells: list[str], previous: list[str] | None) -> bool:
 
 def _top(place: str, above: list[Row], data: Row) -> Top:
     date, width = _date_position(data.cells), len(data.cells)
-    if sum(bool(_DATE.match(cell)) and not cell.isdigit() for cell in data.cells[:_NEAR]) > 8:
+    if sum(bool(_DATE.match(cell)) and not cell.isdigit() for cell in data.cells[:LABELS_WITHIN]) > 8:
         raise InputError(f"{place}, line {data.first}: the dates run across. Give a row for each period.")
     for position, row in enumerate(above[:-1]):
         if _is_plain_heading(row, width) and all(_is_units(under) for under in above[position + 1 :]):
@@ -130,8 +135,8 @@ def _has_lost_its_date(heading: Row, row: Row, width: int) -> bool:
 
 
 def _is_units(row: Row) -> bool:
-    """A row such as "%, %, %" under the headings."""
-    return not any(re.search(r"\d", cell) for cell in row.cells) and not _is_plain_heading(row, len(row.cells))
+    """A row such as "%, %, %" under the headings, or the headings again in another language."""
+    return not any(re.search(r"\d", cell) for cell in row.cells)
 
 
 def _or_left(left: str, cell: str) -> str:
@@ -142,11 +147,14 @@ def _is_plain_heading(row: Row, width: int) -> bool:
     return (
         len(row.cells) == width
         and all(row.cells[1:])
-        and any(plain(cell) in _DATE_HEADINGS for cell in row.cells[:_NEAR])
+        and any(plain(cell) in DAY_NAMES for cell in row.cells[:LABELS_WITHIN])
     )
 
 
 def _unheaded(place: str, data: Row, date: int | None) -> list[str]:
+    for shape, fields in _UNHEADED.items():
+        if re.fullmatch(shape, ",".join(data.cells)):
+            return fields.split()
     if date is None:
         return ["returns"] if len(data.cells) == 1 else [f"strategy_{column}" for column in range(len(data.cells))]
     if (date, len(data.cells)) != (0, 2):
@@ -160,7 +168,7 @@ def _unheaded(place: str, data: Row, date: int | None) -> list[str]:
 def _fit(names: list[str], data: Row, date: int | None) -> list[str]:
     """Headings that differ from the data only by a closing separator, or by the corner that R leaves out."""
     extra = len(data.cells) - len(names)
-    if extra == 1 and date == 0 and data.cells[-1] and plain(names[0]) not in _DATE_HEADINGS:
+    if extra == 1 and date == 0 and data.cells[-1] and plain(names[0]) not in DAY_NAMES:
         return ["", *names]
     if extra > 0 and not any(data.cells[-extra:]):
         return names + [""] * extra
