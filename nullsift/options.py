@@ -31,7 +31,7 @@ class SpellingOptions(TypedDict, total=False):
     decimal_mark
         Whether 1,234 has a decimal comma, where no other number settles it.
     encoding
-        That of a text file, such as gbk, cp1252 or shift_jis (default: detected).
+        That of a text file, such as gbk or cp1251 (default: detected).
     timezone
         The market's zone, such as Asia/Shanghai or UTC. Plain times of day are in it, and so are the days of
         timestamps that were written in UTC.

@@ -66,7 +66,7 @@ def closes(
     kept = [close if close.name in wanted else close.alias(name) for name, close in chosen.items()]
     kept += [frame[name] for name in frame.columns if name in naming or (name in wanted and name not in used)]
     if stamps and _names_its_weeks(frame, stamps):
-        stamps = Stamps(stamps.dates + np.timedelta64(1, "D"))
+        stamps = replace(stamps, values=stamps.values + np.timedelta64(1, "D"))
     remarks = [*table.remarks, *([listed(rest)] if (rest := sorted({*fields} - {*used, *wanted})) else [])]
     maker, stated = f"prices in {listed(used)}", Stated("equity")
     return replace(table, frame=pl.DataFrame(kept), parameters={}, remarks=remarks, maker=maker, stated=stated), stamps
@@ -84,9 +84,9 @@ def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, B
     closed = {ticker: bar for ticker, bar in groups.items() if len(bar) > 1 and bar.keys() & {"close", "adjusted"}}
 
     def holds(bar: Bar) -> bool:
-        close, high, low = (prices.get(bar.get(field, "")) for field in ("close", "high", "low"))
-        if close is not None and high is not None and low is not None:
-            return _between(low, close, high) or "open" in bar
+        opening, high, low, close = (prices.get(bar.get(field, "")) for field in ("open", "high", "low", "close"))
+        if high is not None and low is not None:
+            return any(_between(low, inner, high) for inner in (close, opening) if inner is not None)
         is_priced = close is not None or bar.get("adjusted") in prices
         return is_priced and (bool(bar.keys() & {"volume", "previous"}) or bar.keys() >= {"close", "adjusted"})
 
@@ -138,7 +138,8 @@ def _insides(logs: Floats, probes: range) -> Iterator[list[int]]:
         for low, high in sorted(open_ranges, key=lambda pair: np.nanmean(ranges[pair])):
             others = (at for at in family if at not in (low, high))
             inside = [at for at in others if _between(logs[:, low], logs[:, at], logs[:, high])]
-            if len(inside) > 1 and not any(jumpiness(ranges[pair][:, None]) < 0.75 for pair in combinations(inside, 2)):
+            spreads = np.column_stack([ranges[pair] for pair in combinations([low, high, *inside], 2)])
+            if len(inside) > 1 and np.nan_to_num(jumpiness(spreads), nan=1.4).mean() > 1:
                 done.update(family)
                 yield inside
                 break

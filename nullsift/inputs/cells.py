@@ -24,7 +24,7 @@ _GROUPED = {"point": r"^[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.|$)", "comma": r"^[
 
 def is_text(column: pl.Series) -> bool:
     """Whether a column's first cell that is filled in holds something other than a number."""
-    if column.dtype not in TEXT_TYPES:
+    if not isinstance(column.dtype, TEXT_TYPES):
         return False
     row = column.alias("").is_not_null().arg_max() if column.has_nulls() else 0
     # Asked of many thousand columns, so the usual answer comes without a query.
@@ -51,7 +51,7 @@ def numbers(
     names, signed = frame.columns, np.zeros(frame.width, dtype=bool)
     texts, others = [], []
     for position, dtype in enumerate(frame.dtypes):
-        if dtype in TEXT_TYPES:
+        if isinstance(dtype, TEXT_TYPES):
             texts.append(position)
         elif dtype == pl.Float64 or dtype.is_numeric() or dtype == pl.Null:
             others.append(position)
@@ -92,7 +92,10 @@ def legible(frame: pl.DataFrame, mark: DecimalMark | None) -> Floats:
     if all(dtype.is_numeric() for dtype in frame.dtypes):
         return _matrix(frame)
     blank = pl.repeat(None, frame.height, dtype=pl.String, eager=True)
-    cells = [each.cast(pl.String) if each.dtype.is_numeric() or each.dtype in TEXT_TYPES else blank for each in frame]
+    cells = [
+        each.cast(pl.String) if each.dtype.is_numeric() or isinstance(each.dtype, TEXT_TYPES) else blank
+        for each in frame
+    ]
     return _parse(_stripped(pl.concat(cells)), mark, lambda *_: None)[0].to_numpy().reshape(frame.width, -1).T
 
 

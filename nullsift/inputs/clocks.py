@@ -1,6 +1,7 @@
 """Which instant or which day a timestamp means. The machine's own zone plays no part."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -22,11 +23,17 @@ ZONES = (
 )
 
 
-class Stamps(NamedTuple):
-    """A table's dates, one for each row. `zoned` ones are in UTC."""
+@dataclass(frozen=True)
+class Stamps:
+    """A table's dates: each row's own, or its position among the `values`. `zoned` ones are in UTC."""
 
-    dates: Dates
+    values: Dates
     zoned: bool = False
+    positions: NDArray[np.uint32] | None = None
+
+    @cached_property
+    def dates(self) -> Dates:
+        return self.values if self.positions is None else self.values[self.positions]
 
 
 def in_zone(utc: Dates, zone: str) -> Dates:

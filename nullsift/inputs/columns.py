@@ -7,6 +7,7 @@ import polars as pl
 
 from nullsift.errors import InputError
 from nullsift.inputs.cells import is_text
+from nullsift.inputs.clocks import Stamps
 from nullsift.inputs.dates import counts_time, looks_like_dates
 from nullsift.inputs.headings import (
     CLOCK_NAMES,
@@ -22,7 +23,6 @@ from nullsift.inputs.options import listed_in
 from nullsift.inputs.table import CODE, LABELS_WITHIN, check_present, without
 from nullsift.messages import listed
 from nullsift.options import Kind, ReadOptions
-from nullsift.panel import Dates
 
 
 def with_whole_dates(frame: pl.DataFrame) -> pl.DataFrame:
@@ -86,7 +86,7 @@ def labels_rows(frame: pl.DataFrame, name: str) -> bool:
     return counts[0] in (0, 1) and bool((counts.diff().drop_nulls() == 1).all())
 
 
-def name_columns(place: str, frame: pl.DataFrame, dates: Dates | None, options: ReadOptions) -> Sequence[str]:
+def name_columns(place: str, frame: pl.DataFrame, stamps: Stamps | None, options: ReadOptions) -> Sequence[str]:
     """The columns that name the strategies, if the table is long."""
     for name in listed_in(options, "strategy_column"):
         check_present(place, name, frame.columns)
@@ -95,8 +95,9 @@ def name_columns(place: str, frame: pl.DataFrame, dates: Dates | None, options: 
     announced = headed(frame.columns, STRATEGY_NAMES)
     if text := [name for name in announced if is_text(frame[name])]:
         return text[:1]
-    if dates is None:
+    if stamps is None:
         return []
+    dates = stamps.dates
     near = [frame[name] for name in frame.columns[:LABELS_WITHIN] if frame[name].dtype != pl.Float64]
     # A few repeated dates are a fault in a wide table, not the mark of a long one.
     if (dates[1:] > dates[:-1]).all() or pl.Series(dates).n_unique() > 0.75 * len(dates):

@@ -1,6 +1,7 @@
 """A column of dates, in whichever spelling, as timestamps."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -73,9 +74,9 @@ def looks_like_dates(column: pl.Series) -> bool:
     return bool(re.match(DATE_SHAPE, str(first).strip().removesuffix(".0")))
 
 
-def as_iso(column: pl.Series) -> pl.Series | None:
+def _as_iso(column: pl.Series) -> pl.Series | None:
     """Text that is all in one plain ISO spelling, as timestamps. Most is, and needs none of the slower search."""
-    if column.dtype != pl.String:
+    if column.dtype != pl.String or (len(column) > 1 and column[0] == column[1]):
         return None
     match = re.fullmatch(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d:\d\d(?:\.\d+)?)?", str(column.first()))
     if not match:
@@ -93,7 +94,7 @@ def counts_time(column: pl.Series) -> bool:
     if not (column.dtype.is_integer() or column.dtype == pl.String) or not re.fullmatch(r"\d{5,19}", str(column[0])):
         return False
     try:
-        dates = np.unique(parse_dates(column, "", {"timezone": "UTC"}).dates)
+        dates = np.unique(parse_dates(column, "", {"timezone": "UTC"}).values)
     except InputError:
         return False
     steps = np.diff(dates) / np.timedelta64(1, "D") / usual_gap(dates)
@@ -113,11 +114,10 @@ def parse_dates(column: pl.Series, where: str, options: SpellingOptions, expecte
         return settle(_stamps(column), None, where, zone, expected)
     if not _has_spelling(column):
         raise InputError(f"{where}: values of type {column.dtype} are not dates. Give dates or timestamps.")
-    if not date_format and (iso := as_iso(column)) is not None:
+    if not date_format and (iso := _as_iso(column)) is not None:
         return settle(_stamps(iso), None, where, zone, expected)
     distinct, rows = factorised(column)
-    found = settle(*_written(_text(distinct), where, date_format), where, zone, expected)
-    return Stamps(found.dates.take(rows), found.zoned)
+    return replace(settle(*_written(_text(distinct), where, date_format), where, zone, expected), positions=rows)
 
 
 def _written(text: pl.Series, where: str, date_format: str | None) -> tuple[Dates, Dates | None]:
@@ -137,7 +137,7 @@ def _written(text: pl.Series, where: str, date_format: str | None) -> tuple[Date
 
 
 def _has_spelling(column: pl.Series) -> bool:
-    return column.dtype.is_numeric() or column.dtype in TEXT_TYPES
+    return column.dtype.is_numeric() or isinstance(column.dtype, TEXT_TYPES)
 
 
 def _text(column: pl.Series) -> pl.Series:

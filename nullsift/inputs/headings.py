@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nullsift.options import Kind
 
@@ -59,6 +60,7 @@ YIELD = re.compile(
 RUNNING_TOTAL = re.compile(r"cum.*|.*cum(ulative)?|.*累计.*")
 
 
+@lru_cache(maxsize=1 << 16)
 def plain(name: str) -> str:
     """A heading without its case, its punctuation, and any unit in brackets."""
     return _DRESS.sub("", name.lower())

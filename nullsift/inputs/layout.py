@@ -81,7 +81,7 @@ def arrange(
     place, frame = table.place, table.frame
     if (named := options.get("value_column")) is not None:
         check_present(place, named, frame.columns)
-    naming = name_columns(place, frame, stamps.dates if stamps else None, options)
+    naming = name_columns(place, frame, stamps, options)
     patterns = listed_in(options, "columns")
     if not (named or table.maker or (patterns and matching(frame.columns, patterns))):
         table, stamps = closes(table, stamps, naming, options, beside) or (table, stamps)

@@ -131,7 +131,7 @@ def _levels(panel: Panel, among: int, meaning: Meaning) -> tuple[Mask, Mask]:
     certain = wanders & (yearly > np.where(positive, 1.5, 5))
 
     # A short random walk can look jumpier. Among many series, a few returns look as smooth by chance.
-    smooth = (moves >= ENOUGH) & (jumps < np.minimum(0.85, 7.5 / np.sqrt(moves))) & (yearly > 0.6)
+    smooth = (moves >= ENOUGH) & (jumps < np.minimum(0.85, 7.5 / np.sqrt(moves))) & (yearly > 0.35)
     wanders |= smooth & (3 * smooth.sum() >= among)
     is_rich = (yearly > _USUAL_INTEREST) | (np.nanmax(sizes, axis=0) * rate > _HIGHEST_INTEREST)
     likely = wanders & is_rich

@@ -3,6 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from nullsift.inputs.cells import numbers
 from nullsift.inputs.clocks import Stamps
 from nullsift.inputs.limits import check_size
 from nullsift.inputs.spacing import check_dates
-from nullsift.inputs.table import Parameters, setting
+from nullsift.inputs.table import Parameters, factorised, setting
 from nullsift.messages import quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Panel, Period
@@ -39,7 +40,7 @@ class Shaping:
             calendar = undated(max(frame.height, 1), options.get("periods_per_year"))
             rows = np.arange(len(calendar))
         else:
-            dates, zoned = self.stamps
+            dates, zoned = self.stamps.dates, self.stamps.zoned
             find = _calendar if len(dates) <= LONGEST_REMEMBERED else _calendar.__wrapped__
             calendar, rows = find(place, dates.tobytes(), self.expected, options.get("periods_per_year"), zoned)
         if len(calendar) < len(rows):
@@ -60,18 +61,21 @@ class Shaping:
                 f"{place}: column {quoted(heading)} names strategies, but none holds dates. "
                 "Add a date column, or name it with --date-column."
             )
-        (dates, zoned), (names, columns) = self.stamps, self._number(heading, labels)
+        names, columns = self._number(heading, labels)
+        dates, positions = self.stamps.values, self.stamps.positions
+        if positions is None:
+            distinct, positions = factorised(pl.Series(dates.view(np.int64)))
+            dates = distinct.to_numpy().view("datetime64[us]")
         # One strategy's dates give the frequency: others may label the same months by other days.
-        longest = np.bincount(columns).argmax()
-        model = dates[columns == longest]
-        check_dates(f"{place}, strategy {quoted(names[longest])}", model)
-        stamps = pl.Series(dates.view(np.int64))
-        seen = stamps.unique()
+        longest = pl.Series(columns).mode().min()
+        model = dates[positions[columns == longest]]
+        check_dates(f"{place}, strategy {quoted(names[cast(int, longest)])}", model)
         period = period_of(model, self.expected)
-        calendar, rows = dated(seen.to_numpy().view("datetime64[us]"), period, options.get("periods_per_year"), zoned)
+        calendar, rows = dated(dates, period, options.get("periods_per_year"), self.stamps.zoned)
         check_size(place, len(calendar), len(names))
-        rows = stamps.replace_strict(seen, rows).to_numpy()
-        cells = columns * len(calendar) + rows
+        rows = pl.Series(rows, dtype=pl.UInt32).gather(positions).to_numpy()
+        cells = np.multiply(columns, len(calendar), dtype=np.intp)
+        cells += rows
         filled = np.zeros(len(calendar) * len(names), dtype=bool)
         filled[cells] = True
         if np.count_nonzero(filled) < len(cells):
@@ -94,16 +98,17 @@ class Shaping:
         in_percent = {*(names if signed[0] else ()), *(beside[column] for column in np.flatnonzero(signed[1:]))}
         return Panel(calendar, names + beside, values.T), in_percent
 
-    def _number(self, heading: str, labels: pl.Series) -> tuple[list[str], NDArray[np.int64]]:
+    def _number(self, heading: str, labels: pl.Series) -> tuple[list[str], NDArray[np.uint32]]:
         """The distinct names, and each row's position among them."""
-        distinct = labels.unique(maintain_order=True)
-        spelt = [_name(label) for label in distinct]
+        distinct, rows = factorised(labels)
+        spelt = [_name(label) for label in distinct.to_list()]
         if "" in spelt:
             row = (labels.cast(pl.String).fill_null("").str.strip_chars() == "").arg_max() or 0
             raise InputError(f"{self.place}, column {quoted(heading)}, row {row + 1}: the name is missing. Fill it in.")
         position = {name: column for column, name in enumerate(dict.fromkeys(spelt))}
-        columns = labels.replace_strict(distinct, [position[name] for name in spelt], return_dtype=pl.Int64)
-        return list(position), columns.to_numpy()
+        if len(position) < len(spelt):
+            rows = np.array([position[name] for name in spelt], np.uint32)[rows]
+        return list(position), rows
 
 
 @lru_cache(maxsize=4)

@@ -71,7 +71,6 @@ def test_hedenfalks_genes(cli, real_data):
         ("0\n0.1\n", (), "pandas"),
         ("p\n", (), "no p-values"),
         ("", (), "can't be read"),
-        ("p\n0.1\n".encode("utf-16"), (), "UTF-8"),
         ("0.1\n0.2\n", ("--trials", 1), "--trials is 1"),
         ("0.1\n", ("--alpha", 5), "--alpha"),
     ],

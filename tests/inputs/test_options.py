@@ -80,7 +80,7 @@ def test_factors(wide, save):
     path = save(wide.select("date", SMB=pl.col("a") * 100, HML=pl.col("b") * 100, RF=0.01).reverse())
     options = ReadOptions(benchmark_units="percent")
     assert_allclose(read(wide, "zero", options, factors=str(path)).factors, wide[:, 1:3])
-    assert_allclose(read(wide, "zero", options, factors=f"{path}:RF,SMB").factors[0], [1e-4, wide[0, "a"]])
+    assert_allclose(read(wide, "zero", options, factors=f"{path}:HML,SMB").factors, wide[["b", "a"]])
     with pytest.raises(InputError, match='Did you mean "HML"'):
         read(wide, "zero", options, factors=f"{path}:HMM")
     values = wide[:, 1:].to_numpy()

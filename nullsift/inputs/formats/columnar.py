@@ -52,7 +52,7 @@ def _split(
     scan: pl.LazyFrame, schema: pl.Schema, count: int, options: ReadOptions, shared: Collection[str]
 ) -> list[pl.LazyFrame]:
     names = schema.names()
-    texts = [name for name, dtype in schema.items() if dtype in TEXT_TYPES]
+    texts = [name for name, dtype in schema.items() if isinstance(dtype, TEXT_TYPES)]
     named = [name for name in listed_in(options, "strategy_column") if name in schema]
     if naming := named or headed(texts, STRATEGY_NAMES):
         column = pl.nth(names.index(naming[0])).cast(pl.String)

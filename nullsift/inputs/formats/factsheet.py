@@ -34,7 +34,7 @@ def unfolded(table: Table) -> Table:
     months = [
         pl.DataFrame({"date": years, "returns": frame[name].cast(pl.String)}).with_columns(
             pl.date("date", month, 1).dt.month_end().alias("date"),
-            pl.col("returns").str.strip_chars().replace(["", "-", "–", "—"], None),
+            pl.col("returns").str.strip_chars().replace(["", "-", "–", "—", "NaN"], None),
             *(frame[label].alias("strategy") for label in labels),
         )
         for month, name in enumerate(names[first : first + 12], 1)

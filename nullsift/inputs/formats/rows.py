@@ -14,6 +14,7 @@ from nullsift.messages import quoted
 
 _DATE = re.compile(DATE_SHAPE)
 _NUMBER = re.compile(r"[-+−($€£¥\s]*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)$€£¥\s]*")
+_YEAR = re.compile(r"(19|20)\d\d[*年]?")
 _MOST_TITLE_LINES = 200
 # Files that come without headings: what a row looks like, and its fields. Binance's, then MetaTrader's.
 _UNHEADED = {
@@ -86,7 +87,8 @@ def _is_data(cells: list[str], previous: list[str] | None) -> bool:
             headed and all(previous[1:] if previous else ()) and len(cells) > 2 * date
         )
     if any(map(_is_text, cells)):
-        return False
+        # A factsheet's year may have dashes for its first months, or a fund's name.
+        return headed and len(cells) > 12 and any(map(_YEAR.fullmatch, cells[:2]))
     if previous is not None and headed:
         return bool(cells[0] or previous[0])
     # pandas heads unnamed columns 0, 1, 2, and leaves the corner blank.

@@ -1,10 +1,15 @@
 """A text file's bytes, in UTF-8."""
 
+import re
+
+import numpy as np
+
 from nullsift.errors import InputError
 from nullsift.messages import first_line
 
 # A few headings among many numbers are too little to choose from more encodings than these.
-_DETECTED = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_DETECTED = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252", "cp932", "cp949", "big5hkscs")
+_SAMPLE = 1 << 17
 
 
 def in_utf8(place: str, data: bytes, encoding: str | None) -> bytes:
@@ -13,11 +18,17 @@ def in_utf8(place: str, data: bytes, encoding: str | None) -> bytes:
         return data
     import chardet
 
-    encoding = encoding or chardet.detect(data, include_encodings=_DETECTED, max_bytes=len(data))["encoding"]
+    encoding = encoding or chardet.detect(_words(data), include_encodings=_DETECTED)["encoding"]
     try:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
     except UnicodeError as error:
         raise InputError(
-            f"{place}: can't be read as text ({first_line(error)}). Name its encoding, as in --encoding shift_jis, "
+            f"{place}: can't be read as text ({first_line(error)}). Name its encoding, as in --encoding cp1251, "
             "or save it as CSV in UTF-8."
         ) from None
+
+
+def _words(data: bytes) -> bytes:
+    """A sample from where the text leaves ASCII, without the numbers and repeats that would drown it."""
+    start = int(np.argmax(np.frombuffer(data, np.uint8) > 127)) // 1024 * 1024
+    return b" ".join(dict.fromkeys(re.split(rb"[-+\d.,;\s]{4,}", data[start : start + _SAMPLE])))
