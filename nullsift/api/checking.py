@@ -93,7 +93,11 @@ def read_returns(source: Data, **options: Unpack[ReturnsOptions]) -> "pl.DataFra
     sweep = read(source, "zero", cast(ReadOptions, options), minimum=1)
     log.info("%s", replace(sweep.notes, compared=""))
     calendar, names = sweep.returns.calendar, list(sweep.returns.names)
-    frame = pl.DataFrame(sweep.returns.values, names, orient="row", nan_to_null=True)
+    # Polars is slow to make many columns, but quick to turn a frame.
+    if len(names) > len(calendar):
+        frame = pl.DataFrame(sweep.returns.values.T, orient="row", nan_to_null=True).transpose(column_names=names)
+    else:
+        frame = pl.DataFrame(sweep.returns.values, names, orient="row", nan_to_null=True)
     if calendar.period == "undated":
         return frame
     dates = calendar.dates if calendar.period == "intraday" else calendar.dates.astype("datetime64[D]")

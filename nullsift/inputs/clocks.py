@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import period_of
+from nullsift.inputs.labels import Positions
 from nullsift.messages import first_line
 from nullsift.panel import Dates, Period
 
@@ -29,11 +30,11 @@ class Stamps:
 
     values: Dates
     zoned: bool = False
-    positions: NDArray[np.uint32] | None = None
+    positions: Positions | None = None
 
     @cached_property
     def dates(self) -> Dates:
-        return self.values if self.positions is None else self.values[self.positions]
+        return self.values if self.positions is None else self.values[self.positions.each]
 
 
 def in_zone(utc: Dates, zone: str) -> Dates:

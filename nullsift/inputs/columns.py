@@ -77,6 +77,8 @@ def labels_rows(frame: pl.DataFrame, name: str) -> bool:
         return False
     if frame[name].dtype != pl.String and not frame[name].dtype.is_numeric():
         return False
+    if frame[name].head(1).drop_nulls().cast(pl.Float64, strict=False).has_nulls():
+        return False
     counts = frame[name].drop_nulls().cast(pl.Float64, strict=False)
     if counts.has_nulls() or counts.is_empty() or (counts != counts.floor()).any():
         return False

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import period_of, usual_gap
 from nullsift.inputs.clocks import Stamps, settle
-from nullsift.inputs.table import TEXT_TYPES, factorised
+from nullsift.inputs.labels import factorised
+from nullsift.inputs.table import TEXT_TYPES
 from nullsift.messages import first_line, quoted
 from nullsift.options import SpellingOptions
 from nullsift.panel import Dates, Period
@@ -76,7 +77,7 @@ def looks_like_dates(column: pl.Series) -> bool:
 
 def _as_iso(column: pl.Series) -> pl.Series | None:
     """Text that is all in one plain ISO spelling, as timestamps. Most is, and needs none of the slower search."""
-    if column.dtype != pl.String or (len(column) > 1 and column[0] == column[1]):
+    if column.dtype != pl.String:
         return None
     match = re.fullmatch(r"\d{4}-\d\d-\d\d(?:([ T])\d\d:\d\d:\d\d(?:\.\d+)?)?", str(column.first()))
     if not match:
@@ -114,10 +115,10 @@ def parse_dates(column: pl.Series, where: str, options: SpellingOptions, expecte
         return settle(_stamps(column), None, where, zone, expected)
     if not _has_spelling(column):
         raise InputError(f"{where}: values of type {column.dtype} are not dates. Give dates or timestamps.")
-    if not date_format and (iso := _as_iso(column)) is not None:
-        return settle(_stamps(iso), None, where, zone, expected)
     distinct, rows = factorised(column)
-    return replace(settle(*_written(_text(distinct), where, date_format), where, zone, expected), positions=rows)
+    iso = None if date_format else _as_iso(distinct)
+    written, utc = _written(_text(distinct), where, date_format) if iso is None else (_stamps(iso), None)
+    return replace(settle(written, utc, where, zone, expected), positions=rows)
 
 
 def _written(text: pl.Series, where: str, date_format: str | None) -> tuple[Dates, Dates | None]:

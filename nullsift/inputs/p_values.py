@@ -16,7 +16,9 @@ P_NAMES = ("p", "pvalue", "pvalues", "pval", "pvals", "rawp", "praw")
 def read_p_values(path: Path, column: str | None) -> tuple[pl.DataFrame, str]:
     """The file's cells as text, but for the p-values, and the name of their column. A missing one is null."""
     try:
-        cells = pl.read_csv(in_utf8(str(path), path.read_bytes(), None).strip(), has_header=False, infer_schema=False)
+        cells = pl.read_csv(
+            in_utf8(str(path), path.read_bytes(), None)[:].strip(), has_header=False, infer_schema=False
+        )
     except (OSError, pl.exceptions.PolarsError) as error:
         raise InputError(
             f"{path}: can't be read ({first_line(error)}). Give one p-value a line, or a CSV table."

@@ -1,9 +1,8 @@
 """Rows of cells, wide or long, as a matrix in date order."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import cast
 
 import numpy as np
 import polars as pl
@@ -13,9 +12,10 @@ from nullsift.errors import InputError
 from nullsift.inputs.calendars import dated, period_of, undated
 from nullsift.inputs.cells import numbers
 from nullsift.inputs.clocks import Stamps
+from nullsift.inputs.labels import Codes, Positions, factorised
 from nullsift.inputs.limits import check_size
 from nullsift.inputs.spacing import check_dates
-from nullsift.inputs.table import Parameters, factorised, setting
+from nullsift.inputs.table import Parameters, setting
 from nullsift.messages import quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Panel, Period
@@ -66,39 +66,39 @@ class Shaping:
         if positions is None:
             distinct, positions = factorised(pl.Series(dates.view(np.int64)))
             dates = distinct.to_numpy().view("datetime64[us]")
+        steps = columns.every(len(names)), positions.every(len(dates))
+        is_grid = len(labels) == len(names) * len(dates) and steps in [(len(dates), 1), (1, len(names))]
         # One strategy's dates give the frequency: others may label the same months by other days.
-        longest = pl.Series(columns).mode().min()
-        model = dates[positions[columns == longest]]
-        check_dates(f"{place}, strategy {quoted(names[cast(int, longest)])}", model)
+        longest = int(np.bincount(columns.pattern, np.broadcast_to(columns.runs, columns.pattern.shape)).argmax())
+        model = dates if is_grid else dates[positions.each[columns.each == longest]]
+        check_dates(f"{place}, strategy {quoted(names[longest])}", model)
         period = period_of(model, self.expected)
         calendar, rows = dated(dates, period, options.get("periods_per_year"), self.stamps.zoned)
         check_size(place, len(calendar), len(names))
-        rows = pl.Series(rows, dtype=pl.UInt32).gather(positions).to_numpy()
-        cells = np.multiply(columns, len(calendar), dtype=np.intp)
-        cells += rows
-        filled = np.zeros(len(calendar) * len(names), dtype=bool)
-        filled[cells] = True
-        if np.count_nonzero(filled) < len(cells):
-            column, row = divmod(int(np.argmax(np.bincount(cells) > 1)), len(calendar))
-            raise _duplicate(f"{place}, strategy {quoted(names[column])}", calendar, row)
-        _check_spellings(place, names, filled.reshape(len(names), -1))
-        given, signed = numbers(
-            frame, place, lambda row: f"{quoted(labels[row])}, {calendar.label(rows[row])}", options.get("decimal_mark")
-        )
+
+        def label(row: int) -> str:
+            return f"{quoted(labels[row])}, {calendar.label(rows[positions.each[row]])}"
+
+        given, signed = numbers(frame, place, label, options.get("decimal_mark"))
+        if is_grid and len(calendar) == len(dates):
+            values = given[:, 0].reshape(len(dates), -1, order="C" if steps[0] == 1 else "F")
+            values = values[np.argsort(rows)] if (np.diff(rows) < 0).any() else values
+        else:
+            cells = replace(columns, pattern=columns.pattern * np.intp(len(calendar))).each
+            cells += pl.Series(rows, dtype=pl.UInt32).gather(positions.each).to_numpy()
+            values = _scattered(place, calendar, names, cells, given[:, 0])
         beside = frame.columns[1:]
         if clash := set(beside).intersection(names):
             raise InputError(f"{place}: {quoted(min(clash))} is both a column and a strategy. Rename one.")
-        values = np.full((len(names) + len(beside), len(calendar)), np.nan)
-        values.reshape(-1)[cells] = given[:, 0]
-        for offset, name in enumerate(beside):
-            series, repeated = values[len(names) + offset], given[:, 1 + offset]
-            observed = ~np.isnan(repeated)
-            series[rows[observed]] = repeated[observed]
-            _check_agreement(f"{place}, column {quoted(name)}", calendar, rows[observed], repeated[observed], series)
+        shared = [
+            _shared(f"{place}, column {quoted(name)}", calendar, rows[positions.each], repeated)
+            for name, repeated in zip(beside, given.T[1:], strict=True)
+        ]
         in_percent = {*(names if signed[0] else ()), *(beside[column] for column in np.flatnonzero(signed[1:]))}
-        return Panel(calendar, names + beside, values.T), in_percent
+        values = np.vstack([values.T, *shared]).T if shared else values
+        return Panel(calendar, names + beside, np.asfortranarray(values)), in_percent
 
-    def _number(self, heading: str, labels: pl.Series) -> tuple[list[str], NDArray[np.uint32]]:
+    def _number(self, heading: str, labels: pl.Series) -> tuple[list[str], Positions]:
         """The distinct names, and each row's position among them."""
         distinct, rows = factorised(labels)
         spelt = [_name(label) for label in distinct.to_list()]
@@ -106,9 +106,21 @@ class Shaping:
             row = (labels.cast(pl.String).fill_null("").str.strip_chars() == "").arg_max() or 0
             raise InputError(f"{self.place}, column {quoted(heading)}, row {row + 1}: the name is missing. Fill it in.")
         position = {name: column for column, name in enumerate(dict.fromkeys(spelt))}
-        if len(position) < len(spelt):
-            rows = np.array([position[name] for name in spelt], np.uint32)[rows]
-        return list(position), rows
+        columns = np.array([position[name] for name in spelt], np.uint32)
+        return list(position), replace(rows, pattern=columns[rows.pattern])
+
+
+def _scattered(place: str, calendar: Calendar, names: list[str], cells: Codes, given: Floats) -> Floats:
+    """Each value in its cell of a matrix, counted down one column after another."""
+    filled = np.zeros(len(calendar) * len(names), dtype=bool)
+    filled[cells] = True
+    if np.count_nonzero(filled) < len(cells):
+        column, row = divmod(int(np.argmax(np.bincount(cells) > 1)), len(calendar))
+        raise _duplicate(f"{place}, strategy {quoted(names[column])}", calendar, row)
+    _check_spellings(place, names, filled.reshape(len(names), -1))
+    values = np.full(len(filled), np.nan)
+    values[cells] = given
+    return values.reshape(len(names), -1).T
 
 
 @lru_cache(maxsize=4)
@@ -157,13 +169,16 @@ def _check_spellings(place: str, names: list[str], filled: NDArray[np.bool_]) ->
             )
 
 
-def _check_agreement(where: str, calendar: Calendar, rows: NDArray[np.intp], given: Floats, series: Floats) -> None:
-    differs = series[rows] != given
-    if differs.any():
+def _shared(where: str, calendar: Calendar, rows: NDArray[np.intp], given: Floats) -> Floats:
+    """The one series that a column repeats for each strategy."""
+    series, observed = np.full(len(calendar), np.nan), ~np.isnan(given)
+    series[rows[observed]] = given[observed]
+    if (differs := observed & (series[rows] != given)).any():
         raise InputError(
             f"{where}, {calendar.label(rows[differs.argmax()])}: the benchmark differs from one strategy to "
             "another. Give one benchmark for all of them."
         )
+    return series
 
 
 def _duplicate(where: str, calendar: Calendar, row: int) -> InputError:

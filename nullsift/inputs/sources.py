@@ -6,7 +6,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,7 +20,7 @@ from nullsift.inputs.formats.frames import from_memory
 from nullsift.inputs.formats.freqtrade import is_freqtrade, read_freqtrade
 from nullsift.inputs.formats.lean import is_lean, read_lean
 from nullsift.inputs.formats.spreadsheet import read_workbook
-from nullsift.inputs.formats.text import in_utf8
+from nullsift.inputs.formats.text import Text, in_utf8, mapped
 from nullsift.inputs.limits import check_memory
 from nullsift.inputs.table import Table
 from nullsift.messages import first_line, listed
@@ -84,7 +84,7 @@ def _check_options(place: str, options: ReadOptions, form: str) -> None:
         raise InputError(f"{place} is not a workbook, so --sheet doesn't apply. Leave it out.")
 
 
-def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> Table:
+def _read(path: Path, file: BufferedReader, form: str, options: ReadOptions) -> Table:
     place = str(path)
     if form == "pickle":
         raise InputError(f"{place}: {PICKLED}")
@@ -102,11 +102,9 @@ def _read(path: Path, file: BufferedIOBase, form: str, options: ReadOptions) -> 
     if form == "zip":
         with zipfile.ZipFile(path) as archive:
             return _from_archive(path, archive, options)
-    if form == "gzip":
-        data = _inflate(place, gzip.GzipFile(fileobj=file))
-    else:
-        data = path.read_bytes() if path.is_file() else _inflate(place, file)
-    return _from_text(place, data, path, options)
+    if form == "text" and path.is_file() and path.stat().st_size:
+        return _from_text(place, mapped(path, file), path, options)
+    return _from_text(place, _inflate(place, gzip.GzipFile(fileobj=file) if form == "gzip" else file), path, options)
 
 
 def _from_archive(path: Path, archive: zipfile.ZipFile, options: ReadOptions) -> Table:
@@ -122,12 +120,12 @@ def _from_archive(path: Path, archive: zipfile.ZipFile, options: ReadOptions) ->
         raise InputError(f"{path}: can't be unpacked ({first_line(error)}). Unpack it first.") from None
 
 
-def _from_text(place: str, data: bytes, entry: Path | zipfile.Path, options: ReadOptions) -> Table:
+def _from_text(place: str, data: Text, entry: Path | zipfile.Path, options: ReadOptions) -> Table:
     data = in_utf8(place, data, options.get("encoding"))
     if not _JSON.match(data):
         return read_delimited(place, data, options.get("decimal_mark"))
     try:
-        result = json.loads(data)
+        result = json.loads(data[:])
     except (ValueError, RecursionError) as error:
         raise InputError(f"{place}: can't be read as JSON ({first_line(error)}). Export it again.") from None
 

@@ -5,11 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import cast
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.messages import offer, quoted
@@ -102,23 +99,6 @@ def without(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
     for name in names:
         frame.drop_in_place(name)
     return frame
-
-
-def factorised(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
-    """A column's distinct values in their order, and each row's position among them."""
-    if not isinstance(column.dtype, TEXT_TYPES):
-        distinct = column.unique(maintain_order=True)
-        return distinct, column.replace_strict(distinct, np.arange(len(distinct), dtype=np.uint32)).to_numpy()
-    cells = column.alias("cell").to_frame().lazy()
-    if column.dtype == pl.String:
-        cells = cells.cast(pl.Categorical(pl.Categories.random()))
-    codes = cells.select(pl.all().to_physical().cast(pl.UInt32)).collect(engine="streaming").to_series()
-    codes = codes.fill_null(cast(int, codes.max() or 0) + 1) if codes.has_nulls() else codes
-    firsts = codes.arg_unique()
-    found = codes.gather(firsts).to_numpy()
-    positions = np.empty(found.max() + 1, np.uint32)
-    positions[found] = np.arange(len(found))
-    return column.gather(firsts), pl.Series(positions).gather(codes).to_numpy()
 
 
 def check_present(place: str, name: str, names: Sequence[str]) -> None:
