@@ -17,6 +17,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files first, or one worker is left with them at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_serve.py", "test_docs.py", "test_processes.py"))
+
+
 @pytest.fixture(autouse=True)
 def _own_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("NULLSIFT_WORKSPACE", str(tmp_path / "workspace"))

@@ -53,12 +53,8 @@ def closes(
     bars = _by_headings(fields, prices) or _by_relations(table.place, cells, rows, prices, mark)
     if not bars:
         return None
-    signed = [name for at, name in enumerate(fields) if (sample[:, at] < 0).any() and name not in wanted]
-    if signed and kind_of(options) != "equity":
-        raise InputError(
-            f"{table.place} has price bars beside {listed(signed)}. To read the prices, add --kind equity (for a "
-            "benchmark, --benchmark-kind equity). To read another column, name it with --columns or --value-column."
-        )
+    signed = [name for at, name in enumerate(fields) if (sample[:, at] < 0).any() and kind_of(options) != "equity"]
+    _check_alone(table.place, bars, signed, prices, wanted)
     if stamps is None and _runs_backwards(cells, next(iter(bars.values())), mark):
         raise InputError(f"{table.place}: these bars run from newest to oldest. Add their dates, or reverse the rows.")
     chosen = {ticker: _close(frame, bar, stamps, naming, mark) for ticker, bar in bars.items()}
@@ -70,6 +66,23 @@ def closes(
     remarks = [*table.remarks, *([listed(rest)] if (rest := sorted({*fields} - {*used, *wanted})) else [])]
     maker, stated = f"prices in {listed(used)}", Stated("equity")
     return replace(table, frame=pl.DataFrame(kept), parameters={}, remarks=remarks, maker=maker, stated=stated), stamps
+
+
+def _check_alone(
+    place: str, bars: dict[str, Bar], signed: Sequence[str], prices: Collection[str], wanted: Collection[str]
+) -> None:
+    """Refuse other columns that are as likely to be the strategies: `signed` ones, or `prices` beside half a bar."""
+    if returns := [name for name in signed if name not in wanted]:
+        raise InputError(
+            f"{place} has price bars beside {listed(returns)}. To read the prices, add --kind equity (for a "
+            "benchmark, --benchmark-kind equity). To read another column, name it with --columns or --value-column."
+        )
+    (bar, *more), own = bars.values(), {name for bar in bars.values() for name in bar.values()}
+    others = [name for name in prices if name not in own and name not in wanted and plain(name) not in _FIELDS]
+    if others and not more and (own.intersection(wanted) or bar.keys().isdisjoint({"open", "high"})):
+        raise InputError(
+            f"{place} has prices beside {listed(others)}. Name the strategies with --columns, and add --kind equity."
+        )
 
 
 def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, Bar]:

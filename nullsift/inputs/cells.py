@@ -135,8 +135,11 @@ def _parse(
                 "could have a decimal comma or a thousands separator. Add --decimal-mark comma or point.",
             )
     values = _marked(bare, mark)
+    if (unread := values.is_null() & text.is_not_null()).any():
+        other = _marked(bare, "point" if mark == "comma" else "comma").is_not_null()
+        refuse(unread & other, f"does not have a decimal {mark}, as the table's other numbers do. Write them alike.")
     refuse(
-        values.is_null() & text.is_not_null(),
+        unread,
         "is not a number. Correct the cell, or leave it empty if there was no observation. {leave_out}",
     )
     return values, percent

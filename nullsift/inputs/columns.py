@@ -21,7 +21,7 @@ from nullsift.inputs.headings import (
 )
 from nullsift.inputs.options import listed_in
 from nullsift.inputs.table import CODE, LABELS_WITHIN, check_present, without
-from nullsift.messages import listed
+from nullsift.messages import listed, quoted
 from nullsift.options import Kind, ReadOptions
 
 
@@ -67,7 +67,9 @@ def date_column(place: str, frame: pl.DataFrame, options: ReadOptions) -> str | 
 
 
 def _is_dated_text(column: pl.Series) -> bool:
-    return is_text(column) and column.cast(pl.String).str.contains(r"(19|20)\d\d|\d\D+\d|\W\d\d$").all()
+    if plain(column.name) in STRATEGY_NAMES or not is_text(column):
+        return False
+    return column.alias("").cast(pl.String).str.contains(r"(19|20)\d\d|\d\D+\d|\W\d\d$").all()
 
 
 def labels_rows(frame: pl.DataFrame, name: str) -> bool:
@@ -92,15 +94,17 @@ def name_columns(place: str, frame: pl.DataFrame, stamps: Stamps | None, options
     """The columns that name the strategies, if the table is long."""
     for name in listed_in(options, "strategy_column"):
         check_present(place, name, frame.columns)
+        if not _is_plain(frame[name]):
+            raise InputError(f"{place}, column {quoted(name)}: these are not names. Give text or numbers.")
     if listed_in(options, "strategy_column") or frame.width < 2:
         return listed_in(options, "strategy_column")
-    announced = headed(frame.columns, STRATEGY_NAMES)
+    announced = [name for name in headed(frame.columns, STRATEGY_NAMES) if _is_plain(frame[name])]
     if text := [name for name in announced if is_text(frame[name])]:
         return text[:1]
     if stamps is None:
         return []
     dates = stamps.dates
-    near = [frame[name] for name in frame.columns[:LABELS_WITHIN] if frame[name].dtype != pl.Float64]
+    near = [column for column in frame[:, :LABELS_WITHIN] if column.dtype != pl.Float64 and _is_plain(column)]
     # A few repeated dates are a fault in a wide table, not the mark of a long one.
     if (dates[1:] > dates[:-1]).all() or pl.Series(dates).n_unique() > 0.75 * len(dates):
         return [column.name for column in near if _is_one_code(column, column.name in announced)][:1]
@@ -108,10 +112,14 @@ def name_columns(place: str, frame: pl.DataFrame, stamps: Stamps | None, options
     if announced or len(text) == 1:
         return (announced or text)[:1]
     # A code and a name beside it tell the same series apart.
-    counts = {column.name: column.n_unique() for column in near if not column.dtype.is_nested()}
+    counts = {column.name: column.n_unique() for column in near}
     few = [name for name, count in counts.items() if 2 * count <= len(dates)]
-    keys = [name for name in few if not pl.DataFrame([pl.Series("-" + name, dates), frame[name]]).is_duplicated().any()]
+    keys = [name for name in few if pl.DataFrame({"date": dates, "name": frame[name]}).n_unique() == len(dates)]
     return keys[:1] if len({counts[name] for name in keys}) == 1 else []
+
+
+def _is_plain(column: pl.Series) -> bool:
+    return not column.dtype.is_nested() and column.dtype not in (pl.Object, pl.Binary)
 
 
 def _is_one_code(column: pl.Series, announced: bool) -> bool:

@@ -60,7 +60,7 @@ def spanned(calendar: Calendar, dates: Dates) -> Dates:
 
 
 def _check_calendars(place: str, own: Calendar, calendar: Calendar) -> None:
-    common_clock([calendar.zoned, own.zoned], ["the strategies' table", place])
+    common_clock([calendar.zoned, own.zoned], ["the table of strategies", place])
     differ = f"{place} is {own.period} ({span(own)}), but the strategies are {calendar.period} ({span(calendar)})."
     if (own.period == "undated") != (calendar.period == "undated"):
         raise InputError(f"{differ} Give dates to both, since rows are matched by date.")

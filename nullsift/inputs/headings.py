@@ -34,7 +34,7 @@ BAR_FIELDS = {
     "open": _words("open openprice opnprc sdqopen 开盘 开盘价 日开盘价 开盘指数"),
     "high": _words("high highprice hiprc sdqhigh 高 最高 最高价 日最高价 最高指数"),
     "low": _words("low lowprice loprc sdqlow 低 最低 最低价 日最低价 最低指数"),
-    "volume": _words("volume vol tickvol dnshrtrd sdqvolume 成交量 交易量"),
+    "volume": _words("volume vol tickvol dnshrtrd sdqvolume 成交量 交易量 amount 成交额"),
 }
 _RETURNS = _words("return returns ret value dretwd wretwd mretwd dretnd mretnd pctchg 收益率 日收益率 涨跌幅")
 VALUE_NAMES: dict[Kind, tuple[str, ...]] = {

@@ -86,7 +86,7 @@ def arrange(
     if not (named or table.maker or (patterns and matching(frame.columns, patterns))):
         table, stamps = closes(table, stamps, naming, options, beside) or (table, stamps)
     kind = table.stated.kind or kind_of(options)
-    if naming and _is_a_remark(table, naming, kind, options):
+    if naming and _is_a_remark(table, naming, kind, options, wanted):
         table, left_out, naming = replace(table, frame=without(table.frame, naming)), [*left_out, *naming], []
     shaping = Shaping(place, stamps, options, period)
     found = _long(table, naming, shaping, wanted, kind) if naming else _wide(table, shaping, wanted, file_name)
@@ -122,10 +122,14 @@ def _dated(
     return replace(table, frame=frame), stamps
 
 
-def _is_a_remark(table: Table, naming: Sequence[str], kind: Kind, options: ReadOptions) -> bool:
+def _is_a_remark(
+    table: Table, naming: Sequence[str], kind: Kind, options: ReadOptions, wanted: Collection[str]
+) -> bool:
     """Whether a column has one name throughout, beside a price or beside several series that have their own."""
     names, frame = table.frame[naming[0]].alias(""), table.frame
     if listed_in(options, "strategy_column") or table.stated.run or not names.eq_missing(names[0]).all():
+        return False
+    if str(names[0]) in (*wanted, *listed_in(options, "columns")):
         return False
     has_values = options.get("value_column") or frame.width == 2 or headed(frame.columns, VALUE_NAMES[kind])
     return table.stated.kind == "equity" or not has_values
@@ -184,9 +188,6 @@ def _wide(table: Table, shaping: Shaping, wanted: Collection[str], file_name: st
 def _long(table: Table, naming: Sequence[str], shaping: Shaping, wanted: Collection[str], kind: Kind) -> Arranged:
     place, frame, options = table.place, table.frame, shaping.options
     named, patterns = options.get("value_column"), listed_in(options, "columns")
-    for name in naming:
-        if frame[name].dtype.is_nested() or frame[name].dtype in (pl.Object, pl.Binary):
-            raise InputError(f"{place}, column {quoted(name)}: these are not names. Give text or numbers.")
     traded = _turnover_column(without(frame, naming), options)
     beside = [name for name in frame.columns if name in wanted and name not in (*naming, traded, named)]
     rest = without(frame, [*naming, *beside, *([traded] if traded else [])])

@@ -27,7 +27,7 @@ def shifted(panel: Panel, periods: int | None) -> Panel:
         size, unit = _STEPS[calendar.period]
         dates = pl.Series(calendar.dates)
         moved = dates.dt.offset_by(f"{periods * size}{unit}")
-        moved = moved.dt.month_end() if unit != "w" and dates.equals(dates.dt.month_end()) else moved
+        moved = moved.dt.month_end() if unit != "w" and dates.dt.day().gt(22).all() else moved
         return replace(panel, calendar=replace(calendar, dates=moved.to_numpy()))
     days = calendar.dates + np.timedelta64(periods, "D")
     if calendar.period == "daily" and (weekdays(days) <= _WORKING_WEEK or len(weekdays(days)) == 7):
@@ -56,7 +56,7 @@ def check_aligned(returns: Panel, others: Floats, role: str) -> None:
     """Refuse a strategy that tracks one of the `others` far better when it is moved by a period."""
     width = max(1, _CELLS_AT_ONCE // len(others))
     for series in others.T if len(others) > 12 else ():
-        # Ranks would do as well: a crash and its rebound must not pass for tracking.
+        # Unclipped, one crash and its rebound could pass for tracking.
         market = _standard(series[:, None], clipped=True)[:, 0]
         markets = np.array([np.r_[market[1:], 0], market, np.r_[0, market[:-1]]])
         for start in range(0, len(returns.names), width):

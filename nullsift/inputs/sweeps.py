@@ -9,17 +9,15 @@ from numpy.typing import NDArray
 from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.inputs.benchmark import Term, benchmark_label
-from nullsift.inputs.calendars import dated, merge, span, weekdays
-from nullsift.inputs.closures import SEVEN_DAY_RATE, next_open
-from nullsift.inputs.compounding import compound, join
+from nullsift.inputs.calendars import merge, span
+from nullsift.inputs.comparison import compared
 from nullsift.inputs.costs import find_turnover, net_of_costs
 from nullsift.inputs.layout import Arranged, matching
 from nullsift.inputs.meaning import Meaning
 from nullsift.inputs.options import listed_in, reading_options, said_of
 from nullsift.inputs.outside import meaning_of, read_factors, read_term, returns_of
-from nullsift.inputs.shifts import check_aligned, check_weeks, shifted
+from nullsift.inputs.shifts import shifted
 from nullsift.inputs.spacing import check_series
-from nullsift.inputs.units import check_interest, check_units
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Frequency, Notes, Panel, Period, Sweep
@@ -88,58 +86,22 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     outside = [_term(term, holders, options, whole.period) for term in terms]
     if spec.factors is not None:
         outside.append(read_factors(spec.factors, options, whole.period))
-    others = np.column_stack([np.empty((len(whole), 0)), *(join(*each, whole) for each in outside)])[inside]
-    for column, term in enumerate(terms):
-        if term.role == "cash":
-            check_interest(others[:, column], term, returns.calendar.periods_per_year, options)
-        else:
-            check_units(returns, meaning_of(parts[0], meaning), others[:, column], term, options)
-    done = [
-        f"{panel.calendar.period} returns were compounded"
-        for _, panel in outside
-        if panel.calendar.period != whole.period
-    ][:1]
-    rate, is_settled = options.get("periods_per_year"), options.get("shift") is not None
-    for where, panel in () if is_settled else outside:
-        check_weeks(whole, where, panel.calendar)
-    targets = next_open(returns.calendar, returns.values, others, [panel.calendar for _, panel in outside], rate)
-    if (targets != np.arange(len(targets))).any():
-        rows, groups = np.unique(targets, return_inverse=True)
-        dates = returns.calendar.dates[rows]
-        keeps_rate = (rate or 0) < SEVEN_DAY_RATE or len(weekdays(dates)) == 7
-        calendar, _ = dated(dates, whole.period, rate if keeps_rate else None)
-        returns = Panel(calendar, returns.names, compound(returns.values, groups, len(rows)))
-        others = compound(others, groups, len(rows))
-        turnover = None if turnover is None else compound(turnover, groups, len(rows), add=True)
-        done.append("returns on days when one side is closed were compounded into the next day that both trade")
-
-    # The weighted sum in each period rebalances every period.
-    weights = [term.weight for term in terms if term.role == "benchmark"]
-    benchmark = (others[:, : len(weights)] * weights).sum(axis=1)
-    if not is_settled:
-        check_aligned(
-            returns, *((benchmark[:, None], "benchmark") if weights else (others[:, len(terms) :], "factors"))
-        )
-    label = benchmark_label(spec.benchmark)
-    said = f"Benchmark: {label}{f' ({done[-1]})' if done else ''}." + _coverage(
-        f"--benchmark {quoted(label)}", returns, benchmark, spec
-    )
-    factors = cash = None
-    if spec.cash is not None:
-        cash = others[:, len(weights)].copy()
-        said += f" Cash: {benchmark_label(spec.cash)}." + _coverage("--cash", returns, cash, spec)
-    if spec.factors is not None:
-        factors = others[:, len(terms) :]
-        said += f" Factors: {listed(outside[-1][1].names)}." + _coverage(
-            "--factors", returns, factors.sum(axis=1), spec
-        )
+    sweep, remark = compared(returns, turnover, whole, inside, terms, outside, meaning_of(parts[0], meaning), options)
+    returns, label = sweep.returns, benchmark_label(spec.benchmark)
+    said = f"Benchmark: {label}{f' ({remark})' if remark else ''}."
+    said += _coverage(f"--benchmark {quoted(label)}", returns, sweep.benchmark, spec)
+    if sweep.cash is not None:
+        said += f" Cash: {benchmark_label(spec.cash)}." + _coverage("--cash", returns, sweep.cash, spec)
+    if sweep.factors is not None:
+        said += f" Factors: {listed(outside[-1][1].names)}."
+        said += _coverage("--factors", returns, sweep.factors.sum(axis=1), spec)
     names = set(returns.names)
     parameters = {name: values for part in parts for name, values in part.parameters.items() if name in names}
     left_out = _left_out(parts, len(whole) - len(whole.dates[inside]))
     closed = names.intersection(name for part in parts for name in part.stated.closed)
     warning = f" Open positions are not valued in {listed(sorted(closed))}, which can't be supported." if closed else ""
     notes = Notes(_summary(parts, returns, meaning, options) + warning, said, left_out)
-    return Sweep(returns, benchmark, notes, parameters, factors, turnover, cash, closed)
+    return replace(sweep, notes=notes, parameters=parameters, closed=closed)
 
 
 def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, options: ReadOptions) -> Panel:

@@ -111,3 +111,17 @@ def test_volume_is_never_a_price():
             read_back(table.assign(Umsatz=volume), kind="equity")
     coin = growth(returns(volatility=0.08))
     assert_reads(coin, coin.pct_change(), kind="equity")
+
+
+def test_curves_beside_prices_are_not_lost():
+    curves = {"fast": growth(returns(1)), "slow": growth(returns(2))}
+    for table, benchmark in [(BARS.assign(**curves), "close"), (BARS[["close", "volume"]].assign(**curves), "zero")]:
+        with pytest.raises(InputError, match=r'prices beside "fast", "slow".*--columns'):
+            read(table, benchmark, {"kind": "equity"})
+        assert read(table, benchmark, {"kind": "equity", "columns": list(curves)}).returns.names == list(curves)
+
+
+def test_a_lone_ticker_can_be_named(save):
+    path = save(BARS.assign(ts_code="000300.SH").to_csv())
+    for benchmark in (path, f"{path}:000300.SH"):
+        assert_allclose(read(returns()[1:], benchmark, {}).benchmark, MOVES[1:])

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, given, seed, settings, strategies as st
 from nullsift.errors import InputError
 from nullsift.inputs.reading import read
 from nullsift.options import ReadOptions
+from tests.inputs.markets import DAYS, bars
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -25,7 +26,7 @@ def fuzz(*arguments):
 
 NAMES = st.sampled_from(
     [*"ab*0", "", "date", "time", "year", "month", "strategy", "returns", "turnover", "a_turnover", "^a$", "RF", "{x}"]
-)
+) | st.sampled_from(["open", "high", "low", "close", "volume", "pre_close", "code", "close_a", "日期", "cum"])
 CELLS = (
     NAMES
     | st.text(max_size=4)
@@ -48,13 +49,19 @@ CELLS = (
                 "100",
             ),
             *("2021-03-04", "2021-03-04 10:00+09:00", "9999-12-31", "01/02/03", "192607", "44000", "Jan-99", "2020Q1"),
+            *("000777", "1614556800", "2021-W09", "2021-03-04 16:00Z", "0", "-"),
         ]
     )
 )
 OPTIONS = st.lists(
     st.sampled_from(
         [
-            *({"kind": kind} for kind in ("equity", "log-returns")),
+            *({"kind": kind} for kind in ("equity", "log-returns", "cumulative")),
+            *({"shift": periods} for periods in (1, -20)),
+            {"benchmark_shift": -1},
+            {"benchmark_kind": "yield"},
+            {"timezone": "Asia/Tokyo"},
+            {"encoding": "utf-16"},
             {"kind": "pnl", "capital": 10},
             {"units": "percent"},
             {"periods_per_year": 12},
@@ -72,7 +79,7 @@ OPTIONS = st.lists(
     ),
     max_size=2,
 ).map(lambda parts: {name: value for part in parts for name, value in part.items()})
-BENCHMARKS = st.sampled_from(["zero", "zero", "a", "b", "a - b"])
+BENCHMARKS = st.sampled_from(["zero", "zero", "a", "b", "a - b", "benchmark"])
 
 
 def clean(step="1d"):
@@ -97,9 +104,26 @@ def outcome(source, benchmark, options, **more):
     assert not np.isinf(sweep.benchmark).any()
 
 
+BARS = pl.from_pandas(bars(0, DAYS[:16]).reset_index()).with_columns(
+    date=WIDE["date"], pre_close=pl.col("close").shift()
+)
+KNOWN = [
+    BARS,
+    BARS.rename(lambda name: name[::-1]),
+    pl.concat([BARS.with_columns(code=pl.lit(code)) for code in "ab"]),
+    WIDE.select("date", **dict.fromkeys(["return", "cost", "bench", "turnover"], "b")),
+    WIDE.select("date", **dict.fromkeys(["Equity", "Balance", "Deposit load"], "b")),
+    WIDE.select(year=pl.int_range(2000, 2016), **dict.fromkeys(map(str, range(1, 13)), "a")),
+    WIDE.select(
+        **dict.fromkeys(["", "period_open", "period_close"], "date"),
+        **dict.fromkeys(["returns", "portfolio_value", "algorithm_period_return", "benchmark_period_return"], "a"),
+    ),
+]
+
+
 @st.composite
 def grids(draw):
-    frame = draw(st.sampled_from([WIDE, WIDE[:, :2], WIDE[:, 1:], WIDE.unpivot(index="date"), WIDE[:1]]))
+    frame = draw(st.sampled_from([WIDE, WIDE[:, :2], WIDE[:, 1:], WIDE.unpivot(index="date"), WIDE[:1], *KNOWN]))
     rows = [line.split(",") for line in frame.write_csv().splitlines()]
     for _ in range(draw(st.integers(0, 3))):
         at = draw(st.integers(-2, 2)) % len(rows)
@@ -156,11 +180,17 @@ COLUMNS = st.sampled_from(
 )
 
 
-@fuzz(st.dictionaries(NAMES, COLUMNS, max_size=3), st.integers(0, 16), BENCHMARKS, OPTIONS)
+@fuzz(
+    st.dictionaries(NAMES, COLUMNS, max_size=3),
+    st.integers(0, 16),
+    BENCHMARKS,
+    OPTIONS,
+    st.sampled_from([WIDE] * 4 + KNOWN[:2] + KNOWN[3:]),
+)
 def test_frames(case):
-    columns, rows, benchmark, options = case
+    columns, rows, benchmark, options, frame = case
     cells = {name: WIDE.with_columns(new=column)["new"] for name, column in columns.items()}
-    outcome(pl.DataFrame(WIDE.to_dict() | cells).head(rows), benchmark, options)
+    outcome(pl.DataFrame(frame.to_dict() | cells).head(rows), benchmark, options)
 
 
 HISTORIES = st.builds(

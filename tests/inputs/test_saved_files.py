@@ -77,6 +77,14 @@ def test_thousands(wide, save):
     assert read_returns(path, kind="equity", decimal_mark="point").height == 59
 
 
+def test_points_beside_decimal_commas(wide, save):
+    text = wide.write_csv(separator=";", decimal_comma=True, date_format="%d.%m.%Y")
+    same(read_returns(save(text)), wide)
+    first, _, rest = text.rpartition(",")
+    with pytest.raises(InputError, match="does not have a decimal comma"):
+        read_returns(save(f"{first}.{rest}"))
+
+
 def test_a_lone_ruin_is_not_a_missing_value(wide):
     frame = wide.select("date", a=pl.col("a") * 100)
     frame[59, "a"] = -99.99

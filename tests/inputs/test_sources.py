@@ -224,3 +224,13 @@ def test_marks_of_a_missing_value_survive_single_precision():
     values[:2, 0] = -99.99
     found = read(values, "zero", ReadOptions(units="percent")).returns.values
     assert np.argwhere(np.isnan(found)).tolist() == [[0, 0], [1, 0]]
+
+
+@pytest.mark.parametrize("order", [["strategy", "date"], ["date", "strategy"], ["return"]])
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("rows", [180, 179])
+def test_a_long_table_in_any_order(wide, save, order, descending, rows):
+    table = long(wide)[:rows].sort(order, descending=descending)
+    expected = table.pivot("strategy", index="date", values="return").sort("date")
+    for source in (table, save(table)):
+        assert_holds(panel(source), expected)

@@ -17,6 +17,8 @@ from nullsift import Study
 from nullsift.runtime import address
 
 NIGHTLY, VALIDATE = "re-validate live strategies", "validate momentum"
+# A new client takes far longer than a request, and these tests poll.
+CLIENT = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
 
 
 class Serve:
@@ -32,7 +34,7 @@ class Serve:
     def post(self, path, content=None):
         # The server answers 503 while its SQLite file is busy, and expects clients to try again.
         for _ in range(60):
-            answer = httpx.post(self.api + path, json={} if content is None else content, auth=self.auth, timeout=60)
+            answer = CLIENT.post(self.api + path, json={} if content is None else content, auth=self.auth)
             if answer.status_code != 503:
                 break
             time.sleep(0.5)

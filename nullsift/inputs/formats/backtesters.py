@@ -13,7 +13,9 @@ from nullsift.inputs.dates import parse_dates
 from nullsift.inputs.headings import plain
 from nullsift.inputs.options import listed_in
 from nullsift.inputs.table import Stated, Table, pick
+from nullsift.messages import quoted
 from nullsift.options import ReadOptions
+from nullsift.panel import Dates
 
 # What a backtester's own benchmark may be called. It is a series only if --benchmark names it.
 BENCHMARK = "benchmark"
@@ -33,24 +35,25 @@ class Output:
 
     def values(self, heading: str) -> pl.Series:
         name, mark = self.names[heading], self.options.get("decimal_mark")
-        return pl.Series(name, numbers(pick(self.frame, [name]), self.place, "row {}".format, mark)[0][:, 0])
+        return pl.Series(
+            name, numbers(pick(self.frame, [name]), self.place, lambda row: f"row {row + 1}", mark)[0][:, 0]
+        )
 
-    def dates(self, name: str) -> pl.Series:
-        return pl.Series(name, parse_dates(self.frame[name], self.place, self.options).dates)
+    def dates(self, name: str) -> Dates:
+        options = self.options | {"timezone": self.options.get("timezone") or "UTC"}
+        return parse_dates(self.frame[name], f"{self.place}, column {quoted(name)}", options, "daily").dates
 
 
 def _zipline(output: Output) -> pl.DataFrame:
     """A session that never closes is stamped with the next midnight. The benchmark is a running total."""
     frame, names = output.frame, output.names
     if output.date is not None and {"periodopen", "periodclose"} <= names.keys():
-        in_utc = replace(output, options=output.options | {"timezone": "UTC"})
-        opening, closing = (in_utc.dates(names[each]) for each in ("periodopen", "periodclose"))
-        frame = frame.with_columns((opening + (closing - opening) / 2).alias(output.date))
-    if output.date is not None and "benchmarkperiodreturn" in names:
-        growth = pl.lit(1 + output.values("benchmarkperiodreturn")).fill_nan(None)
-        returns = pl.col(name := names["benchmarkperiodreturn"])
-        returns = (returns / returns.shift(fill_value=1.0) - 1).over(pl.lit(0), order_by=output.date)
-        frame = frame.with_columns(growth.alias(name)).with_columns(returns)
+        opening, closing = (output.dates(names[each]) for each in ("periodopen", "periodclose"))
+        frame = frame.with_columns(pl.Series(output.date, opening + (closing - opening) / 2))
+    if "benchmarkperiodreturn" in names:
+        order = np.arange(frame.height) if output.date is None else np.argsort(output.dates(output.date))
+        growth = 1 + (totals := output.values("benchmarkperiodreturn")).gather(order)
+        frame = frame.with_columns((growth / growth.shift(fill_value=1) - 1).gather(order.argsort()).alias(totals.name))
     return frame
 
 
@@ -63,9 +66,12 @@ def _metatrader(output: Output) -> pl.DataFrame:
     """The tester samples at uneven times, and often twice in a minute, so each day's last row is taken."""
     if output.date is None:
         return output.frame
-    frame = output.frame.with_columns(stamps := output.dates(output.date))
-    frame = (frame.reverse() if stamps[0] > stamps[-1] else frame).sort(output.date, maintain_order=True)
-    return frame.with_columns(frame[output.date].dt.date()).unique(output.date, keep="last", maintain_order=True)
+    times = output.dates(output.date)
+    rows = np.arange(len(times))[:: -1 if times[0] > times[-1] else 1]
+    rows = rows[np.argsort(times[rows], kind="stable")]
+    days = times[rows].astype("datetime64[D]")
+    is_last = np.r_[days[1:] > days[:-1], True]
+    return output.frame[rows[is_last]].with_columns(pl.Series(output.date, days[is_last]))
 
 
 @dataclass(frozen=True)

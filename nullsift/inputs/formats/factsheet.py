@@ -29,7 +29,7 @@ def unfolded(table: Table) -> Table:
     if year is None or first is None:
         return table
     # A spreadsheet merges the cells of a year that has several rows.
-    years = frame[year].cast(pl.String).str.extract(r"(\d{4})").cast(pl.Int32).forward_fill()
+    years = frame[year].alias("").cast(pl.String).str.extract(r"(\d{4})").cast(pl.Int32).forward_fill()
     labels = [name for name in names[:first] if name != year and is_words(frame[name])][:1]
     months = [
         pl.DataFrame({"date": years, "returns": frame[name].cast(pl.String)}).with_columns(
@@ -47,7 +47,9 @@ def unfolded(table: Table) -> Table:
 def _has_years(column: pl.Series) -> bool:
     if column.dtype != pl.String and not column.dtype.is_numeric():
         return False
-    return column[0] is not None and column.cast(pl.String).str.contains(r"^\s*(19|20)\d\d(\.0|[*年\s]*)$").all()
+    return (
+        column[0] is not None and column.alias("").cast(pl.String).str.contains(r"^\s*(19|20)\d\d(\.0|[*年\s]*)$").all()
+    )
 
 
 def _are_months(names: Sequence[str]) -> bool:
