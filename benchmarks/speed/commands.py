@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import holdout
-import polars as pl
 
 import nullsift
 from benchmarks.speed.timing import NULLSIFT, ONE_THREAD, dated, heading, noise, process, race, row, seconds
@@ -42,14 +41,6 @@ def against_peers(x):
         check,
         "importing arch and its default SPA",
         command(sys.executable, "-c", ARCH, repeats=2),
-    )
-    dated(x.round(6)).write_csv("sweep.csv")
-    bare = seconds(partial(pl.read_csv, "sweep.csv"), 2)
-    race(
-        "reading a 2,520 × 10,000 CSV",
-        seconds(partial(nullsift.read_returns, "sweep.csv"), 2),
-        "Polars' bare reader",
-        bare,
     )
     peer = seconds(lambda: holdout.superior_predictive_ability(x, n_bootstrap=1000, seed=0), 1)
     for job in ("`validate`, 2,520 × 10,000, a workspace's first", "the same, later"):

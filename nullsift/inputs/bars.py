@@ -48,8 +48,7 @@ def closes(
     is_price = np.asarray((sample > 0).any(axis=0) & ~(sample < 0).any(axis=0))
     if not is_price.any():
         return None
-    with np.errstate(divide="ignore"):
-        prices = {name: np.log(sample[:, at]) for at, name in enumerate(fields) if is_price[at]}
+    prices = {name: _logs(sample[:, at]) for at, name in enumerate(fields) if is_price[at]}
     bars = _by_headings(fields, prices) or _by_relations(table.place, cells, rows, prices, mark)
     if not bars:
         return None
@@ -97,9 +96,11 @@ def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, B
     closed = {ticker: bar for ticker, bar in groups.items() if len(bar) > 1 and bar.keys() & {"close", "adjusted"}}
 
     def holds(bar: Bar) -> bool:
-        opening, high, low, close = (prices.get(bar.get(field, "")) for field in ("open", "high", "low", "close"))
+        high, low, close = (prices.get(bar.get(field, "")) for field in ("high", "low", "close"))
         if high is not None and low is not None:
-            return any(_between(low, inner, high) for inner in (close, opening) if inner is not None)
+            # A settlement price, or an adjusted one, is often outside the day's range.
+            is_range = _between(low, high, high) and jumpiness((high - low)[:, None])[0] > 0.9
+            return is_range or (close is not None and _between(low, close, high))
         is_priced = close is not None or bar.get("adjusted") in prices
         return is_priced and (bool(bar.keys() & {"volume", "previous"}) or bar.keys() >= {"close", "adjusted"})
 
@@ -122,14 +123,13 @@ def _by_relations(
 ) -> dict[str, Bar]:
     """`prices` has a sample of each positive column's logarithms."""
     names, logs = list(prices), np.column_stack(list(prices.values()))
-    logs[np.isinf(logs)] = np.nan
     # Many strategies' curves are soon seen to be no bars.
     if len(names) < 4 or not any(_insides(logs, range(0, len(names), -(-len(names) // _SAMPLE)))):
         return {}
     groups = [[names[at] for at in inside] for inside in _insides(logs, range(len(names)))]
     if 40 * len(groups) < len(names):
         return {}
-    bars = [_open_and_close(place, inside, _logs(pick(cells, inside)[rows], mark)) for inside in groups]
+    bars = [_open_and_close(place, inside, _logs(legible(pick(cells, inside)[rows], mark))) for inside in groups]
     return {bar["close"] if len(bars) > 1 else "close": bar for bar in bars}
 
 
@@ -158,8 +158,7 @@ def _insides(logs: Floats, probes: range) -> Iterator[list[int]]:
                 break
 
 
-def _logs(cells: pl.DataFrame, mark: DecimalMark | None) -> Floats:
-    values = legible(cells, mark)
+def _logs(values: Floats) -> Floats:
     return np.log(np.where(values > 0, values, np.nan))
 
 
@@ -186,7 +185,7 @@ def _open_and_close(place: str, names: Sequence[str], logs: Floats) -> Bar:
 def _runs_backwards(cells: pl.DataFrame, bar: Bar, mark: DecimalMark | None) -> bool:
     if not bar.keys() >= {"open", "close"}:
         return False
-    opening, close = _logs(pick(cells, [bar["open"], bar["close"]]), mark).T
+    opening, close = _logs(legible(pick(cells, [bar["open"], bar["close"]]), mark)).T
     return len(close) > ENOUGH and _apart(close[1:], opening[:-1]) < 0.7 * _apart(close[:-1], opening[1:])
 
 
@@ -198,11 +197,13 @@ def _close(
     if "adjusted" in bar or "previous" not in bar or stamps is None:
         return frame[name]
     close, previous = legible(pick(frame, [name, bar["previous"]]), mark).T
-    ticker = frame[naming[0]] if naming else 0
+    # A suspended share has a close of zero.
+    ticker, legible_closes = frame[naming[0]] if naming else 0, np.count_nonzero(~np.isnan(close))
+    close = np.where(close > 0, close, np.nan)
     rows = pl.DataFrame({"close": close, "previous": previous, "date": stamps.dates, "ticker": ticker}).fill_nan(None)
     step = pl.col("close").forward_fill().shift() / pl.col("previous")
     steps = rows.select(pl.when(step.is_finite()).then(step).over("ticker", order_by="date")).to_series()
-    if frame[name].count() > rows["close"].count() or not np.median(np.abs(steps.fill_null(1).to_numpy() - 1)) < 1e-6:
+    if frame[name].count() > legible_closes or not np.median(np.abs(steps.fill_null(1).to_numpy() - 1)) < 1e-6:
         return frame[name]
     factor = pl.col("step").fill_null(1).cum_prod().over("ticker", order_by="date")
     return rows.with_columns(step=steps).select(pl.col("close") * factor).to_series().alias(name)

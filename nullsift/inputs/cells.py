@@ -87,6 +87,19 @@ def numbers(
     return values, signed
 
 
+def decimal_mark(frame: pl.DataFrame) -> DecimalMark | None:
+    """That of the cells of text, if they settle it."""
+    texts = [column.cast(pl.String) for column in frame if isinstance(column.dtype, TEXT_TYPES)]
+    return _settled(_bare(_stripped(pl.concat(texts)))) if texts else None
+
+
+def _settled(bare: pl.Series) -> DecimalMark | None:
+    if not bare.str.contains(".", literal=True).any() and bare.str.starts_with("0,").any():
+        return "comma"
+    points, commas = (bare.str.contains(_SETTLES[each]).sum() for each in ("point", "comma"))
+    return "comma" if commas > points else "point" if points else None
+
+
 def legible(frame: pl.DataFrame, mark: DecimalMark | None) -> Floats:
     """The values of the cells that are numbers, and NaN for any other."""
     if all(dtype.is_numeric() for dtype in frame.dtypes):
@@ -124,16 +137,12 @@ def _parse(
     if values.null_count() == text.null_count() and mark != "comma":
         return values, percent
     bare = _bare(text)
-    if mark is None and not bare.str.contains(".", literal=True).any() and bare.str.starts_with("0,").any():
-        mark = "comma"
-    if mark is None:
-        points, commas = (bare.str.contains(_SETTLES[each]).sum() for each in ("point", "comma"))
-        mark = "comma" if commas > points else "point"
-        if not points and not commas:
-            refuse(
-                bare.str.contains(r"^[-+]?\d+,\d{3}$"),
-                "could have a decimal comma or a thousands separator. Add --decimal-mark comma or point.",
-            )
+    if (mark := mark or _settled(bare)) is None:
+        mark = "point"
+        refuse(
+            bare.str.contains(r"^[-+]?\d+,\d{3}$"),
+            "could have a decimal comma or a thousands separator. Add --decimal-mark comma or point.",
+        )
     values = _marked(bare, mark)
     if (unread := values.is_null() & text.is_not_null()).any():
         other = _marked(bare, "point" if mark == "comma" else "comma").is_not_null()

@@ -11,7 +11,7 @@ import polars as pl
 from nullsift.errors import InputError
 from nullsift.inputs.bars import closes
 from nullsift.inputs.calendars import select
-from nullsift.inputs.cells import is_words
+from nullsift.inputs.cells import decimal_mark, is_words
 from nullsift.inputs.clocks import Stamps
 from nullsift.inputs.columns import date_column, labels_rows, name_columns, value_column, with_whole_dates
 from nullsift.inputs.dates import parse_dates
@@ -85,6 +85,9 @@ def arrange(
     patterns = listed_in(options, "columns")
     if not (named or table.maker or (patterns and matching(frame.columns, patterns))):
         table, stamps = closes(table, stamps, naming, options, beside) or (table, stamps)
+    if table.frame.width < frame.width:
+        # A close of 1,234 says nothing of the decimal mark, but the other fields may.
+        options = options | {"decimal_mark": options.get("decimal_mark") or decimal_mark(frame.head(100))}
     kind = table.stated.kind or kind_of(options)
     if naming and _is_a_remark(table, naming, kind, options, wanted):
         table, left_out, naming = replace(table, frame=without(table.frame, naming)), [*left_out, *naming], []

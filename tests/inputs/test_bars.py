@@ -43,6 +43,11 @@ def test_averages_and_limits_are_not_the_close():
         read_back(table)
 
 
+def test_a_close_outside_the_range():
+    settled = BARS["close"] * (1 + returns(5))
+    assert_reads(BARS.assign(close=settled).drop(columns="volume"), settled.pct_change())
+
+
 def test_an_unknown_close_is_not_guessed():
     share = np.random.default_rng(0).random((300, 2)) * (BARS["high"] - BARS["low"]).to_numpy()[:, None]
     table = BARS.assign(open=BARS["low"] + share[:, 0], close=BARS["low"] + share[:, 1]).set_axis([*"abcde"], axis=1)
@@ -82,6 +87,10 @@ def test_a_split_is_no_loss():
     raw = BARS.mul(halved, axis=0).assign(pre_close=BARS["close"].shift() * halved)
     assert_reads(raw[::-1], MOVES)
     assert_reads(raw.drop(columns="pre_close").assign(**{"Adj Close": BARS["close"]}), MOVES)
+    suspended = raw.assign(
+        close=raw["close"].mask(np.arange(300) == 9, 0), pre_close=raw["pre_close"].mask(np.arange(300) == 10).ffill()
+    )
+    assert_reads(suspended, BARS["close"].drop(DAYS[9]).pct_change())
     both = read_back(pd.concat({"a": raw, "b": BARS.assign(pre_close=BARS["close"].shift())}, names=["ts_code"]))
     assert_allclose(both, np.column_stack([MOVES[1:]] * 2), atol=1e-12)
 

@@ -109,6 +109,13 @@ def test_investing_com(save):
     assert_reads(save(investing(weeks)), weeks["close"].pct_change()[2:].shift(freq="D"), kind="equity")
 
 
+@pytest.mark.parametrize("marks", [",.", ".,"])
+def test_whole_prices_take_their_decimal_mark_from_the_table(save, marks):
+    days = bars(start=1000).round()
+    text = investing(days).replace('.00"', '"').translate(str.maketrans(",.", marks)).replace('"."', '","')
+    assert_reads(save(text), days["close"].pct_change()[2:], kind="equity")
+
+
 @pytest.mark.parametrize("heading", ["Stkcd", "wertpapier"])
 @pytest.mark.parametrize("codes", [["600777", "000777"], ["000777"]])
 def test_codes_stay_text(save, heading, codes):

@@ -22,7 +22,7 @@ from nullsift.options import DecimalMark
 
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 # Not a thousands separator.
-_DECIMAL_COMMA = rb"-?(0,\d+|\d+,(\d\d?|\d{4,}))"
+_DECIMAL_COMMA = rb"-?(0,\d+|\d+,(\d\d?|\d{4,}))%?"
 _QUOTED = re.compile(rb'"[^"]*"')
 _LABELS = frozenset((*DATE_NAMES, *STRATEGY_NAMES))
 _CHUNK = 1 << 18

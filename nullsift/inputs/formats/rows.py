@@ -16,13 +16,11 @@ _DATE = re.compile(DATE_SHAPE)
 _NUMBER = re.compile(r"[-+−($€£¥\s]*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)$€£¥\s]*")
 _YEAR = re.compile(r"(19|20)\d\d[*年]?")
 _MOST_TITLE_LINES = 200
-# Files that come without headings: what a row looks like, and its fields. Binance's, then MetaTrader's.
-_UNHEADED = {
-    r"\d{13,16}(,[\d.]+){5},\d{13,16}(,[\d.]+){5}": "open_time open high low close volume close_time quote_volume "
-    "count taker_buy_volume taker_buy_quote_volume ignore",
-    r"\d{4}\.\d\d\.\d\d,\d\d:\d\d(:\d\d)?(,[\d.]+){5}": "<DATE> <TIME> <OPEN> <HIGH> <LOW> <CLOSE> <VOL>",
-    r"\d{4}\.\d\d\.\d\d( [\d:]+)?(,[\d.]+){6}": "<DATE> <OPEN> <HIGH> <LOW> <CLOSE> <TICKVOL> <VOL>",
-}
+# Price bars that come without headings.
+_BINANCE = re.compile(r"\d{13,16}(,[\d.]+){5},\d{13,16}(,[\d.]+){5}")
+_BINANCE_FIELDS = ["open_time", "open", "high", "low", "close", "volume", "close_time"]
+_METATRADER = re.compile(r"[^,]+(,\d\d:\d\d(?::\d\d)?)?((?:,\d+(?:\.\d+)?){4,7})")
+_METATRADER_FIELDS = ["<OPEN>", "<HIGH>", "<LOW>", "<CLOSE>", "<TICKVOL>", "<VOL>", "<SPREAD>"]
 
 
 class Row(NamedTuple):
@@ -154,9 +152,12 @@ def _is_plain_heading(row: Row, width: int) -> bool:
 
 
 def _unheaded(place: str, data: Row, date: int | None) -> list[str]:
-    for shape, fields in _UNHEADED.items():
-        if re.fullmatch(shape, ",".join(data.cells)):
-            return fields.split()
+    if _BINANCE.fullmatch(line := ",".join(data.cells)):
+        return [*_BINANCE_FIELDS, *(f"column_{number}" for number in range(8, 13))]
+    if date == 0 and (bar := _METATRADER.fullmatch(line)):
+        opening, high, low, close, *volumes = map(float, bar[2][1:].split(","))
+        if low < high and low <= min(opening, close) and max(opening, close) <= high:
+            return ["<DATE>", *(["<TIME>"] if bar[1] else []), *_METATRADER_FIELDS[: 4 + len(volumes)]]
     if date is None:
         return ["returns"] if len(data.cells) == 1 else [f"strategy_{column}" for column in range(len(data.cells))]
     if (date, len(data.cells)) != (0, 2):
