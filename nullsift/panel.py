@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Dates = NDArray[np.datetime64]
 Floats = NDArray[np.float64]
 Keys = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Period = Literal["intraday", "daily", "weekly", "monthly", "quarterly", "yearly", "undated"]
 # The period, and the periods in a year.
 Frequency = tuple[Period, float]

@@ -99,7 +99,9 @@ def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, B
         high, low, close = (prices.get(bar.get(field, "")) for field in ("high", "low", "close"))
         if high is not None and low is not None:
             # A settlement price, or an adjusted one, is often outside the day's range.
-            is_range = _between(low, high, high) and jumpiness((high - low)[:, None])[0] > 0.9
+            is_range = (
+                len(high) > 3 * ENOUGH and _between(low, high, high) and jumpiness((high - low)[:, None])[0] > 0.9
+            )
             return is_range or (close is not None and _between(low, close, high))
         is_priced = close is not None or bar.get("adjusted") in prices
         return is_priced and (bool(bar.keys() & {"volume", "previous"}) or bar.keys() >= {"close", "adjusted"})

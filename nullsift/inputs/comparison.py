@@ -19,6 +19,7 @@ def compared(
     returns: Panel,
     turnover: Floats | None,
     whole: Calendar,
+    own: Sequence[Calendar],
     inside: slice,
     terms: Sequence[Term],
     outside: Sequence[tuple[str, Panel]],
@@ -27,8 +28,8 @@ def compared(
 ) -> tuple[Sweep, str | None]:
     """The returns with what they are compared with, and a remark on any compounding.
 
-    Their periods are those `inside` the `whole` history. `outside` has the place and the returns of each of the
-    `terms`, and then of any factors.
+    Their periods are those `inside` the `whole` history, which was merged from the calendars `own`. `outside` has the
+    place and the returns of each of the `terms`, and then of any factors.
     """
     rate = options.get("periods_per_year")
     others = np.column_stack([np.empty((len(whole), 0)), *(join(*each, whole) for each in outside)])[inside]
@@ -39,7 +40,7 @@ def compared(
             check_units(returns, meaning, others[:, column], term, options)
     calendars = [panel.calendar for _, panel in outside]
     remark = next((f"{each.period} returns were compounded" for each in calendars if each.period != whole.period), None)
-    targets = next_open(returns.calendar, returns.values, others, calendars, rate)
+    targets = next_open(returns.calendar, returns.values, others, [*calendars, *own], rate)
     if (targets != np.arange(len(targets))).any():
         rows, groups = np.unique(targets, return_inverse=True)
         dates = returns.calendar.dates[rows]

@@ -1,16 +1,13 @@
 """Refusing values that can't be what they are said to be."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.inputs.headings import BAR_FIELDS, RISK_FREE, RUNNING_TOTAL, YIELD, plain
 from nullsift.inputs.meaning import Meaning
 from nullsift.inputs.wandering import ENOUGH, jumpiness, reverts
 from nullsift.messages import quoted
-from nullsift.panel import Floats, Panel
-
-Mask = NDArray[np.bool_]
+from nullsift.panel import Floats, Mask, Panel
 
 # A short position can lose more than its capital, but not many times over, and not often.
 WORST_LOSS = -5.0

@@ -68,7 +68,7 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     """The strategies in `parts`. `terms` are the benchmark's, then any of cash, and `holders` have their columns."""
     options, place = spec.options, places(parts)
     meaning = Meaning(options.get("kind"), options.get("units"), capital=options.get("capital"))
-    returns = shifted(_series(parts, strategy_names(parts, terms, options), meaning, options), options.get("shift"))
+    returns, own = _series(parts, strategy_names(parts, terms, options), meaning, options, options.get("shift"))
     if spec.period not in (None, returns.calendar.period):
         raise InputError(
             f"{place} is {returns.calendar.period} ({span(returns.calendar)}), but the study is {spec.period}. "
@@ -86,7 +86,8 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     outside = [_term(term, holders, options, whole.period) for term in terms]
     if spec.factors is not None:
         outside.append(read_factors(spec.factors, options, whole.period))
-    sweep, remark = compared(returns, turnover, whole, inside, terms, outside, meaning_of(parts[0], meaning), options)
+    meant = meaning_of(parts[0], meaning)
+    sweep, remark = compared(returns, turnover, whole, own, inside, terms, outside, meant, options)
     returns, label = sweep.returns, benchmark_label(spec.benchmark)
     said = f"Benchmark: {label}{f' ({remark})' if remark else ''}."
     said += _coverage(f"--benchmark {quoted(label)}", returns, sweep.benchmark, spec)
@@ -104,11 +105,14 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     return replace(sweep, notes=notes, parameters=parameters, closed=closed)
 
 
-def _series(parts: Sequence[Arranged], names: set[str], meaning: Meaning, options: ReadOptions) -> Panel:
-    """The named series as returns, from whichever files hold them."""
+def _series(
+    parts: Sequence[Arranged], names: set[str], meaning: Meaning, options: ReadOptions, shift: int | None
+) -> tuple[Panel, list[Calendar]]:
+    """The named series as returns, from whichever files hold them, and those files' calendars."""
     chosen = [(part, held) for part in parts if (held := [name for name in part.panel.names if name in names])]
-    panels = [returns_of(part, held, meaning) for part, held in chosen]
-    return merge(panels, [part.place for part, _ in chosen], options.get("periods_per_year"))
+    panels = [shifted(returns_of(part, held, meaning), shift) for part, held in chosen]
+    merged = merge(panels, [part.place for part, _ in chosen], options.get("periods_per_year"))
+    return merged, [panel.calendar for panel in panels]
 
 
 def _term(term: Term, holders: Sequence[Arranged], options: ReadOptions, period: Period) -> tuple[str, Panel]:
@@ -116,9 +120,8 @@ def _term(term: Term, holders: Sequence[Arranged], options: ReadOptions, period:
         return read_term(term, options, period)
     kind, units = said_of(term.role, options)
     meaning = Meaning(kind or options.get("kind"), units or options.get("units"), term.role, options.get("capital"))
-    panel = _series(holders, {str(term.column)}, meaning, options)
     shift = options.get("benchmark_shift") if term.role == "benchmark" else None
-    return f"The {term.role} {quoted(term.column)}", shifted(panel, shift)
+    return f"The {term.role} {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options, shift)[0]
 
 
 def _window(place: str, calendar: Calendar, options: ReadOptions) -> slice:

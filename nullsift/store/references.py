@@ -3,12 +3,24 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from nullsift.errors import InputError
-from nullsift.panel import Dates, Floats, Period, Sweep, coalesce, date_label, period_keys, reindexed, union_of_dates
+from nullsift.panel import (
+    Dates,
+    Floats,
+    Mask,
+    Period,
+    Sweep,
+    coalesce,
+    date_label,
+    period_keys,
+    reindexed,
+    union_of_dates,
+)
 from nullsift.plan import Role, source_of
 from nullsift.store.database import Database
 from nullsift.store.revisions import is_revision
@@ -23,15 +35,15 @@ class Reference:
     period: Period
     dates: Dates
     rows: Floats
-    reading: dict[str, str]
+    reading: dict[str, Any]
 
     @classmethod
-    def of(cls, sweep: Sweep, role: Role, reading: dict[str, str]) -> "Reference | None":
+    def of(cls, sweep: Sweep, role: Role, reading: dict[str, Any]) -> "Reference | None":
         calendar = sweep.returns.calendar
         values = getattr(sweep, role)
         return None if values is None else cls(calendar.period, calendar.dates, np.atleast_2d(values.T), reading)
 
-    def options(self, role: Role) -> dict[str, str]:
+    def options(self, role: Role) -> dict[str, Any]:
         """Those of `reading` that are this role's own."""
         return {option: value for option, value in self.reading.items() if option.startswith(role)}
 
@@ -48,12 +60,13 @@ class Reference:
     def revised(self, later: "Reference") -> "Reference":
         """Both together. Where they really differ, the later value stands."""
         whole = self.then(later)
-        given = later.on(whole.dates)
-        apart = [differs(*pair) for pair in zip(whole.rows, given, strict=True)]
-        return replace(whole, rows=np.where(apart, given, whole.rows))
+        return replace(whole, rows=np.where(whole._apart(later), later.on(whole.dates), whole.rows))
+
+    def _apart(self, given: "Reference") -> Mask:
+        return np.array([differs(*pair) for pair in zip(self.rows, given.on(self.dates), strict=True)])
 
     def changes(self, given: "Reference") -> int:
-        return sum(int(differs(*pair).sum()) for pair in zip(self.rows, given.on(self.dates), strict=True))
+        return int(self._apart(given).sum())
 
     def is_revised_by(self, given: "Reference") -> bool:
         pairs = zip(self.rows, given.on(self.dates), strict=False)
@@ -70,7 +83,7 @@ class Reference:
         """Where `given` first departs from this one, in words. No value is quoted, since it may be sealed."""
         if len(given.rows) != len(self.rows):
             return f"in the number of series, {len(given.rows)} against {len(self.rows)}"
-        apart = np.any([differs(*pair) for pair in zip(self.rows, given.on(self.dates), strict=True)], axis=0)
+        apart = self._apart(given).any(axis=0)
         return f"on {date_label(self.dates[apart.argmax()], self.period)}" if apart.any() else None
 
 

@@ -106,6 +106,14 @@ def test_a_week_long_holiday_loses_no_return(kind, closed, own, theirs):
     assert np.prod(1 + sweep.benchmark) == pytest.approx(level.iloc[-1] / level.resample(own).last().iloc[0])
 
 
+def test_files_from_markets_with_other_holidays():
+    level = growth(MARKET)
+    shut = level.drop(pd.bdate_range("2021-10-04", "2021-10-08"))
+    sweep = read([level.rename("open"), shut.rename("shut")], MARKET, {"kind": "equity"})
+    assert_allclose(sweep.returns.values.T, [sweep.benchmark] * 2, atol=1e-12)
+    assert_allclose(sweep.benchmark, shut.pct_change()[1:], atol=1e-12)
+
+
 def test_many_missing_rows_are_not_holidays():
     thinned = MARKET.sample(frac=0.85, random_state=0).sort_index()
     assert_allclose(excess(FUND, thinned), (FUND - MARKET).dropna()[thinned.index])
