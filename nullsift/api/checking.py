@@ -93,8 +93,8 @@ def read_returns(source: Data, **options: Unpack[ReturnsOptions]) -> "pl.DataFra
     sweep = read(source, "zero", cast(ReadOptions, options), minimum=1)
     log.info("%s", replace(sweep.notes, compared=""))
     calendar, names = sweep.returns.calendar, list(sweep.returns.names)
-    # Polars is slow to make many columns, but quick to turn a frame.
-    if len(names) > len(calendar):
+    # Polars is slow to make very many short columns, but quick to turn a frame.
+    if len(names) > 20 * len(calendar):
         frame = pl.DataFrame(sweep.returns.values.T, orient="row", nan_to_null=True).transpose(column_names=names)
     else:
         frame = pl.DataFrame(sweep.returns.values, names, orient="row", nan_to_null=True)

@@ -28,8 +28,10 @@ def is_text(column: pl.Series) -> bool:
         return False
     row = column.alias("").is_not_null().arg_max() if column.has_nulls() else 0
     # Asked of many thousand columns, so the usual answer comes without a query.
-    if column.is_empty() or _USUAL.fullmatch(column[row or 0] or "0"):
+    if column.is_empty() or _USUAL.fullmatch(cell := column[row or 0] or "0"):
         return False
+    if cell[0].isalpha() and cell[0] not in "iInN":
+        return True
     bare = _bare(_stripped(column.slice(row or 0, 1)).drop_nulls())
     return bool((_marked(bare, "point").is_null() & _marked(bare, "comma").is_null()).any())
 

@@ -46,7 +46,9 @@ def factorised(column: pl.Series) -> tuple[pl.Series, Positions]:
             column, runs = column.gather(starts), lengths if np.ptp(lengths) else int(lengths[0])
         else:
             cycle = ((cells[1:_LONGEST_CYCLE] == cells[:1]).arg_max() or 0) + 1
-            column = column[:cycle] if not len(_differences(cells, cycle)) else column
+            # Ragged histories seldom pass the first look.
+            repeats = cells[-1] == cells[(rows - 1) % cycle] and not len(_differences(cells, cycle))
+            column = column[:cycle] if repeats else column
     distinct, pattern = _hashed(column)
     return distinct, Positions(pattern, rows, runs)
 

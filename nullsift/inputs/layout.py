@@ -130,7 +130,12 @@ def _is_a_remark(
 ) -> bool:
     """Whether a column has one name throughout, beside a price or beside several series that have their own."""
     names, frame = table.frame[naming[0]].alias(""), table.frame
-    if listed_in(options, "strategy_column") or table.stated.run or not names.eq_missing(names[0]).all():
+    if (
+        listed_in(options, "strategy_column")
+        or table.stated.run
+        or names[0] != names[-1]
+        or not names.eq_missing(names[0]).all()
+    ):
         return False
     if str(names[0]) in (*wanted, *listed_in(options, "columns")):
         return False
