@@ -10,9 +10,11 @@ from nullsift.panel import Calendar, Floats, Mask, period_keys
 
 # More daily periods in a year than this must include weekends.
 SEVEN_DAY_RATE = 300
-# No market has more holidays. Beyond this share, the rows are missing, and the next return does not make up for them.
-_MOST_HOLIDAYS = 0.09
-_A_WEEK_OFF = 7
+
+
+def are_holidays(closed: int, periods: int) -> bool:
+    """No market has more. Beyond this the rows are missing, and the next return does not make up for them."""
+    return closed <= max(7, 0.09 * periods)
 
 
 def next_open(
@@ -34,7 +36,7 @@ def next_open(
         lacks = ~closed & ~np.isin(own, keys) & (keys[0] < own) & (own < keys[-1])
         # A daily benchmark's rows say which weeks it covers only roughly.
         lacks &= uncovered | (source.period == calendar.period)
-        if np.count_nonzero(holidays | lacks) <= max(_A_WEEK_OFF, _MOST_HOLIDAYS * len(rows)):
+        if are_holidays(int(np.count_nonzero(holidays | lacks)), len(rows)):
             holidays |= lacks
     if not len(open_rows := np.flatnonzero(~(closed | holidays))):
         return rows

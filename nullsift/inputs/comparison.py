@@ -55,8 +55,10 @@ def compared(
     weights = [term.weight for term in terms if term.role == "benchmark"]
     benchmark, factors = (others[:, : len(weights)] * weights).sum(axis=1), others[:, len(terms) :]
     if options.get("shift") is None:
+        moved = options.get("benchmark_shift") or 0
         for place, panel in outside:
-            check_weeks(whole, place, panel.calendar)
-        check_aligned(returns, *((benchmark[:, None], "benchmark") if weights else (factors, "factors")))
+            check_weeks(whole, place, panel.calendar, moved)
+        series, role = (benchmark[:, None], "benchmark") if weights else (factors, "factors")
+        check_aligned(returns, series, role, moved)
     cash = others[:, len(weights)].copy() if len(terms) > len(weights) else None
     return Sweep(returns, benchmark, factors=factors if factors.size else None, turnover=turnover, cash=cash), remark

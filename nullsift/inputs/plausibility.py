@@ -5,7 +5,7 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.inputs.headings import BAR_FIELDS, RISK_FREE, RUNNING_TOTAL, YIELD, plain
 from nullsift.inputs.meaning import Meaning
-from nullsift.inputs.wandering import ENOUGH, jumpiness, reverts
+from nullsift.inputs.wandering import ENOUGH, is_averaged, jumpiness, reverts
 from nullsift.messages import quoted
 from nullsift.panel import Floats, Mask, Panel
 
@@ -127,9 +127,13 @@ def _levels(panel: Panel, among: int, meaning: Meaning) -> tuple[Mask, Mask]:
     wanders = (moves >= ENOUGH) & (jumps < np.where(positive, 0.6, 0.25))
     certain = wanders & (yearly > np.where(positive, 1.5, 5))
 
-    # A short random walk can look jumpier. Among many series, a few returns look as smooth by chance.
-    smooth = (moves >= ENOUGH) & (jumps < np.minimum(0.85, 7.5 / np.sqrt(moves))) & (yearly > 0.35)
-    wanders |= smooth & (3 * smooth.sum() >= among)
+    is_large, spread = yearly > 0.35, np.nanstd(values, axis=0)
+    # A short random walk can look jumpier than that, and a few of many smoothed returns look as smooth by chance.
+    smooth = (moves >= ENOUGH) & is_large & (jumps < np.minimum(0.85, (3 + 4.5 / among**0.5) / np.sqrt(moves)))
+    if 3 * smooth.sum() >= among:
+        wanders[smooth] |= [not is_averaged(series) for series in values.T[smooth]]
+    # One that also stays far from zero would pass for an edge.
+    wanders |= (moves >= 2 * ENOUGH) & is_large & (jumps < 1) & (np.abs(np.nanmean(values, axis=0)) > 1.3 * spread)
     is_rich = (yearly > _USUAL_INTEREST) | (np.nanmax(sizes, axis=0) * rate > _HIGHEST_INTEREST)
     likely = wanders & is_rich
     likely |= (jumps < 1) & np.array([bool(RUNNING_TOTAL.fullmatch(each)) for each in headings])

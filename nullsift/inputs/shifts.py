@@ -39,7 +39,7 @@ def shifted(panel: Panel, periods: int | None) -> Panel:
     return Panel(replace(calendar, dates=calendar.dates[placed]), panel.names, np.asfortranarray(panel.values[given]))
 
 
-def check_weeks(calendar: Calendar, place: str, theirs: Calendar) -> None:
+def check_weeks(calendar: Calendar, place: str, theirs: Calendar, moved: int) -> None:
     """Refuse weeks of five days that begin a day apart."""
     if not calendar.period == theirs.period == "daily" or min(len(calendar), len(theirs)) < 14:
         return
@@ -48,11 +48,11 @@ def check_weeks(calendar: Calendar, place: str, theirs: Calendar) -> None:
         if len(ours) == 5 and {(day + late) % 7 for day in ours} == other:
             raise InputError(
                 f"The strategies have {_DAYS[min(ours - other)]}s and no {_DAYS[min(other - ours)]}s, unlike "
-                f"{place}. {_ways_out(late)}"
+                f"{place}. {_ways_out(late, moved)}"
             )
 
 
-def check_aligned(returns: Panel, others: Floats, role: str) -> None:
+def check_aligned(returns: Panel, others: Floats, role: str, moved: int) -> None:
     """Refuse a strategy that tracks one of the `others` far better when it is moved by a period."""
     width = max(1, _CELLS_AT_ONCE // len(others))
     for series in others.T if len(others) > 12 else ():
@@ -71,15 +71,16 @@ def check_aligned(returns: Panel, others: Floats, role: str) -> None:
                     raise InputError(
                         f"Strategy {quoted(returns.names[start + int(column)])} tracks the {role} of the "
                         f"{'previous' if side else 'next'} period (a correlation of {found[side]:.2f}) far better than "
-                        f"its own ({found[1]:.2f}). {_ways_out(1 - side)}"
+                        f"its own ({found[1]:.2f}). {_ways_out(1 - side, moved)}"
                     )
 
 
-def _ways_out(late: int) -> str:
+def _ways_out(late: int, moved: int) -> str:
+    """The benchmark has been `moved` already."""
     ours, theirs = ("early", "late") if late > 0 else ("late", "early")
     return (
         f"If the strategies are dated a period {ours}, add --shift {late}; if the benchmark is dated {theirs}, add "
-        f"--benchmark-shift {-late}; if both are right, add --shift 0."
+        f"--benchmark-shift {moved - late}; if both are right, add --shift 0."
     )
 
 

@@ -6,6 +6,7 @@ from nullsift.panel import Floats
 
 # Fewer values than this say nothing of what is usual for a series.
 ENOUGH = 10
+_WIDEST_WINDOW = 24
 
 
 def jumpiness(values: Floats) -> Floats:
@@ -29,3 +30,11 @@ def reverts(moves: Floats) -> bool:
         return False
     seen = seen.clip(-limit, limit)
     return bool(seen[1:] @ seen[:-1] / (seen @ seen) < -max(0.15, 4.5 / np.sqrt(len(seen))))
+
+
+def is_averaged(series: Floats) -> bool:
+    """Whether each step is taken back some periods later, as when returns overlap or are smoothed over a window."""
+    steps = np.diff(series[~np.isnan(series)])
+    steps -= steps.mean()
+    echoes = [steps[lag:] @ steps[:-lag] / (steps @ steps) for lag in range(1, min(_WIDEST_WINDOW, len(steps) // 2))]
+    return bool(min(echoes) < -3 / np.sqrt(len(steps)))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from nullsift.errors import InputError
+from nullsift.inputs.closures import are_holidays
 from nullsift.inputs.compounding import spanned
 from nullsift.inputs.reading import read_batches
 from nullsift.inputs.spacing import check_joins
@@ -169,13 +170,17 @@ def _amendment(workspace: Workspace, study: StoredStudy, given: Given, *, requir
         if required:
             raise
         return given.change
-    if len(found.returns.calendar) < len(calendar):
+    closed = np.setdiff1d(calendar.dates, found.returns.calendar.dates)
+    if not are_holidays(len(closed), len(calendar)):
         raise InputError(
             f"Study {study.name!r} has returns on days when the new benchmark does not trade, and stored returns "
             "can't be compounded afterwards. Add the sweeps to a new study with that benchmark."
         )
     parts = {role: Reference.of(found, role, remembered(given.reading)) for role in ROLES if role in given.sources}
-    return replace(given.change, series={role: part for role, part in parts.items() if part})
+    # The return after a holiday spans it, and the stored ones do not, so neither period is tested.
+    spans = np.isin(np.arange(len(found.returns.calendar)), np.searchsorted(found.returns.calendar.dates, closed))
+    series = {role: replace(part, rows=np.where(spans, np.nan, part.rows)) for role, part in parts.items() if part}
+    return replace(given.change, series=series)
 
 
 def _with_own_columns(

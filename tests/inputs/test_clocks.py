@@ -12,6 +12,8 @@ from numpy.testing import assert_allclose
 
 from nullsift import InputError, Study
 from nullsift.inputs.reading import read
+from nullsift.store.universe import load_universe
+from nullsift.store.workspace import Workspace
 from tests.inputs.markets import DAYS, assert_reads, growth, read_back, returns
 
 MARKET = returns(1, name="market")
@@ -112,6 +114,15 @@ def test_files_from_markets_with_other_holidays():
     sweep = read([level.rename("open"), shut.rename("shut")], MARKET, {"kind": "equity"})
     assert_allclose(sweep.returns.values.T, [sweep.benchmark] * 2, atol=1e-12)
     assert_allclose(sweep.benchmark, shut.pct_change()[1:], atol=1e-12)
+
+
+def test_a_new_benchmark_with_holidays_of_its_own(tmp_path):
+    shut = growth(MARKET).drop(DAYS[50:55]).pct_change()[1:]
+    study = Study("amended", workspace=tmp_path)
+    study.add(FUND, "zero")
+    study.amend("another market", benchmark=shut)
+    stored = load_universe(Workspace(tmp_path), "amended").benchmark
+    assert_allclose(stored, MARKET.mask(DAYS.isin([DAYS[0], *DAYS[50:56]])), atol=1e-12)
 
 
 def test_many_missing_rows_are_not_holidays():

@@ -93,6 +93,14 @@ def test_hedge_funds_smoothed_returns_are_returns(months):
         assert_reads(funds[name], funds[name])
 
 
+@pytest.mark.parametrize("window", [3, 5, 10])
+def test_overlapping_returns_are_returns(window):
+    funds = pd.concat({seed: returns(seed)[:160].rolling(window).mean().dropna() for seed in range(50)}, axis=1)
+    assert_allclose(read_back(funds), funds)
+    for name in range(10):
+        assert_reads(funds[name], funds[name])
+
+
 @pytest.mark.parametrize("name", ["RF", " Rf", "Risk-Free Rate", "US 3m TR", "无风险利率", "x"])
 @pytest.mark.parametrize("offset", [0, -2])
 def test_the_risk_free_rate_is_no_factor(tmp_path, name, offset):
