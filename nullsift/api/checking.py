@@ -86,6 +86,7 @@ def read_returns(source: Data, **options: Unpack[ReturnsOptions]) -> "pl.DataFra
     >>> nullsift.read_returns(np.array([100.0, 102.0, 96.9]), kind="equity").to_series().round(2).to_list()
     [0.02, -0.05]
     """
+    import numpy as np
     import polars as pl
 
     from nullsift.inputs.reading import read
@@ -93,11 +94,13 @@ def read_returns(source: Data, **options: Unpack[ReturnsOptions]) -> "pl.DataFra
     sweep = read(source, "zero", cast(ReadOptions, options), minimum=1)
     log.info("%s", replace(sweep.notes, compared=""))
     calendar, names = sweep.returns.calendar, list(sweep.returns.names)
+    values = sweep.returns.values
+    has_gaps = bool(np.isnan(values.sum()))
     # Polars is slow to make very many short columns, but quick to turn a frame.
     if len(names) > 20 * len(calendar):
-        frame = pl.DataFrame(sweep.returns.values.T, orient="row", nan_to_null=True).transpose(column_names=names)
+        frame = pl.DataFrame(values.T, orient="row", nan_to_null=has_gaps).transpose(column_names=names)
     else:
-        frame = pl.DataFrame(sweep.returns.values, names, orient="row", nan_to_null=True)
+        frame = pl.DataFrame(values, names, orient="row", nan_to_null=has_gaps)
     if calendar.period == "undated":
         return frame
     dates = calendar.dates if calendar.period == "intraday" else calendar.dates.astype("datetime64[D]")

@@ -1,6 +1,7 @@
 """Refusing values that can't be what they are said to be."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.inputs.headings import BAR_FIELDS, RISK_FREE, RUNNING_TOTAL, YIELD, plain
@@ -33,8 +34,13 @@ def _cell(place: str, panel: Panel, row: int, column: int) -> str:
 def is_wild(moves: Floats, periods_per_year: float) -> Mask:
     """Whether most of each column's moves are too large for decimal returns. Rare large moves say nothing."""
     sizes = np.abs(moves)
-    large = np.count_nonzero(sizes > _WILDEST_MEDIAN / np.sqrt(min(periods_per_year, 365)), axis=0)
-    return np.asarray((large >= ENOUGH) & (2 * large > np.count_nonzero(sizes > 0, axis=0)))
+    large = _count(sizes > _WILDEST_MEDIAN / np.sqrt(min(periods_per_year, 365)))
+    return np.asarray((large >= ENOUGH) & (2 * large > (_count(sizes > 0) if large.any() else 0)))
+
+
+def _count(mask: Mask) -> NDArray[np.int32]:
+    """For each column, in half the time of `count_nonzero`."""
+    return np.asarray(mask.view(np.int8).sum(axis=0, dtype=np.int32))
 
 
 def is_riskless(series: Floats) -> bool:
@@ -71,13 +77,13 @@ def check_returns(place: str, written: Panel, meaning: Meaning) -> None:
 
 
 def _check_scale(place: str, written: Panel, values: Floats, meaning: Meaning) -> None:
-    gains, losses = values > 0, values < 0
-    moves, lowest = np.count_nonzero(gains | losses, axis=0), np.fmin.reduce(values, axis=0)
+    gains = values > 0
+    moves, lowest = _count(gains | (values < 0)), np.fmin.reduce(values, axis=0)
     wild = is_wild(values, written.calendar.periods_per_year)
     as_percent = f"If these are percentages, add {meaning.prefix}units percent."
 
     # Returns change sign about every other period, and a level seldom does.
-    turns = np.count_nonzero(gains[1:] != gains[:-1], axis=0)
+    turns = _count(gains[1:] != gains[:-1])
     certain = (wild | (lowest > 5)) & (lowest >= 0)
     likely = np.zeros_like(certain)
     if len(steady := np.flatnonzero(turns < 0.4 * moves)):
