@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from nullsift.cli import main
-from nullsift.runtime.server import OwnServer
+from nullsift.runtime.server import OwnServer, send_events_to
 from nullsift.store.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -47,6 +47,7 @@ def on_prefect(server, monkeypatch):
     """Flows in this process, and in those it starts, run on the shared server as on a user's own."""
     from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
+    send_events_to(server.url)
     monkeypatch.setenv("PREFECT_API_URL", server.url)
     monkeypatch.setenv("PREFECT_API_AUTH_STRING", server.secret)
     with temporary_settings({PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.secret}):

@@ -1,5 +1,6 @@
 """Strategies whose dates are a period from the benchmark's: finding that, and moving them."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -62,17 +63,22 @@ def check_aligned(returns: Panel, others: Floats, role: str, moved: int) -> None
         for start in range(0, len(returns.names), width):
             values = returns.values[:, start : start + width]
             rough = np.abs(_correlations(markets, values if np.isfinite(values.sum()) else _standard(values)))
-            for column in np.flatnonzero(np.maximum(rough[0], rough[2]) > np.maximum(_CLOSE / 2, rough[1])):
+            for column in np.flatnonzero(
+                np.maximum(rough[0], rough[2]) > np.maximum(_needed(len(series)) / 2, rough[1])
+            ):
                 seen = ~np.isnan(values[:, column]) & ~np.isnan(series)
                 found = _correlations(markets[:, seen], _standard(values[seen, column, None], clipped=True))[:, 0]
                 side = 0 if abs(found[0]) > abs(found[2]) else 2
-                needed = max(_CLOSE, np.tanh(_SURE / np.sqrt(max(seen.sum() - 3, 1))), _FAR_BETTER * abs(found[1]))
-                if abs(found[side]) > needed:
+                if abs(found[side]) > max(_needed(int(seen.sum())), _FAR_BETTER * abs(found[1])):
                     raise InputError(
                         f"Strategy {quoted(returns.names[start + int(column)])} tracks the {role} of the "
                         f"{'previous' if side else 'next'} period (a correlation of {found[side]:.2f}) far better than "
                         f"its own ({found[1]:.2f}). {_ways_out(1 - side, moved)}"
                     )
+
+
+def _needed(periods: int) -> float:
+    return max(_CLOSE, math.tanh(_SURE / math.sqrt(max(periods - 3, 1))))
 
 
 def _ways_out(late: int, moved: int) -> str:

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from nullsift.errors import NullsiftError
 from nullsift.progress import log
 from nullsift.runtime import address
+from nullsift.runtime.processes import off_loop
 from nullsift.store.workspace import Workspace
 
 HOST, JOURNAL = "127.0.0.1", "server.log"
@@ -113,15 +114,32 @@ class OwnServer:
 # Task states travel as events, some after their flow has ended, so an embedded server is kept until the process ends
 # or needs another. This module loads before Prefect, whose own handler at exit therefore sends the last ones first.
 _embedded: dict[Path, OwnServer] = {}
+_events_url: str | None = None
 _choosing = threading.RLock()
 
 
-@atexit.register
+def send_events_to(url: str | None) -> None:
+    """Prefect has one sender of events in a process, which stays with the first server until it is stopped."""
+    global _events_url
+    with _choosing:
+        if url != _events_url and (events := sys.modules.get("prefect.events.worker")):
+            off_loop(partial(events.EventsWorker.drain_all, SECONDS_TO_STOP, at_exit=False))
+        _events_url = url
+
+
 def _close_idle(but: Path | None = None) -> None:
     with _choosing:
         for root, server in list(_embedded.items()):
             if not server.users and not (root == but and server.is_sound):
+                if _events_url and vars(server).get("url") == _events_url:
+                    send_events_to(None)
                 _embedded.pop(root).close()
+
+
+@atexit.register
+def _close_all() -> None:
+    for server in _embedded.values():
+        server.close()
 
 
 def _embedded_server(workspace: Workspace) -> OwnServer:
@@ -174,6 +192,7 @@ def connected(workspace: Workspace, url: str, secret: str | None = None) -> Iter
     if urlsplit(url).hostname == HOST:
         bypassed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or HOST
         os.environ["no_proxy"] = bypassed if HOST in bypassed or bypassed == "*" else f"{bypassed},{HOST}"
+    send_events_to(url)
     results = workspace.prefect / "results"
     changed: dict[Any, Any] = {settings.PREFECT_API_URL: url, settings.PREFECT_LOCAL_STORAGE_PATH: results}
     if secret := secret or address.secret_of(workspace, url):

@@ -7,8 +7,9 @@ import pytest
 from prefect import states
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.filters import FlowRunFilter
 from prefect.flows import load_flow_from_entrypoint
-from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
 from nullsift import Study
 from nullsift.flows.validate import validate_study
@@ -54,6 +55,18 @@ def test_an_unreachable_server_is_named_and_the_sweep_kept(cli, frame, tmp_path,
             done = cli("add", "sweep.csv", "--study", "one", "--benchmark", "zero")
     assert (done.returncode, place in done.stderr, "s3cret" in done.stderr) == (1, True, False)
     assert Study("one").status()["needs_validation"]
+
+
+def test_task_states_reach_a_second_server(cli, frame, tmp_path, server, until):
+    frame().write_csv(tmp_path / "sweep.csv")
+    assert (
+        "embedded" in cli("add", "sweep.csv", "--study", "moving", "--benchmark", "zero", "--replications", 99).stderr
+    )
+    with temporary_settings({PREFECT_API_URL: server.url, PREFECT_API_AUTH_STRING: server.secret}):
+        assert cli("validate", "--study", "moving").returncode == 0
+        with get_client(sync_client=True) as client:
+            own = FlowRunFilter(name={"any_": ["validate moving"]})
+            assert until(lambda: client.read_task_runs(flow_run_filter=own))
 
 
 def test_the_deployments_go_on_a_work_pool(cli, client, home):
