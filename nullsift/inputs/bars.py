@@ -25,7 +25,7 @@ from nullsift.panel import Floats
 Bar = dict[str, str]
 
 _FIELDS = {heading: field for field, headings in BAR_FIELDS.items() for heading in headings}
-_SAMPLE = 64
+_SAMPLE, _LONG = 100, 50
 # Vendors' bars have a few closes outside their range, and some by no more than rounding.
 _MOSTLY, _ROUNDING = 0.95, 1e-9
 _MOST_RELATIVES = 16
@@ -78,7 +78,7 @@ def _check_alone(
         )
     (bar, *more), own = bars.values(), {name for bar in bars.values() for name in bar.values()}
     others = [name for name in prices if name not in own and name not in wanted and plain(name) not in _FIELDS]
-    if others and not more and (own.intersection(wanted) or bar.keys().isdisjoint({"open", "high"})):
+    if others and not more and (own.intersection(wanted) or (len(bar) > 1 and bar.keys().isdisjoint({"open", "high"}))):
         raise InputError(
             f"{place} has prices beside {listed(others)}. Name the strategies with --columns, and add --kind equity."
         )
@@ -99,9 +99,7 @@ def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, B
         high, low, close = (prices.get(bar.get(field, "")) for field in ("high", "low", "close"))
         if high is not None and low is not None:
             # A settlement price, or an adjusted one, is often outside the day's range.
-            is_range = (
-                len(high) > 3 * ENOUGH and _between(low, high, high) and jumpiness((high - low)[:, None])[0] > 0.9
-            )
+            is_range = len(high) >= _LONG and _between(low, high, high) and jumpiness((high - low)[:, None])[0] > 0.9
             return is_range or (close is not None and _between(low, close, high))
         is_priced = close is not None or bar.get("adjusted") in prices
         return is_priced and (bool(bar.keys() & {"volume", "previous"}) or bar.keys() >= {"close", "adjusted"})
@@ -126,10 +124,11 @@ def _by_relations(
     """`prices` has a sample of each positive column's logarithms."""
     names, logs = list(prices), np.column_stack(list(prices.values()))
     # Many strategies' curves are soon seen to be no bars.
-    if len(names) < 4 or not any(_insides(logs, range(0, len(names), -(-len(names) // _SAMPLE)))):
+    if len(names) < 3 or not any(_insides(logs, range(0, len(names), -(-len(names) // _SAMPLE)))):
         return {}
     groups = [[names[at] for at in inside] for inside in _insides(logs, range(len(names)))]
-    if 40 * len(groups) < len(names):
+    # In a short history, a few of many curves pass for a bar by chance.
+    if (40 if len(logs) >= _LONG else 6) * len(groups) < len(names):
         return {}
     bars = [_open_and_close(place, inside, _logs(legible(pick(cells, inside)[rows], mark))) for inside in groups]
     return {bar["close"] if len(bars) > 1 else "close": bar for bar in bars}
@@ -140,13 +139,14 @@ def _insides(logs: Floats, probes: range) -> Iterator[list[int]]:
 
     Strategies' curves drift apart, however alike they are. The fields of a bar stay together.
     """
-    done: set[int] = set()
+    # Among few columns of some length, a close alone does not stay between two others by chance.
+    done, fewest = set[int](), 1 if logs.shape[1] < 6 and len(logs) >= _LONG else 2
     for probe in (each for each in probes if each not in done):
         gaps = logs - logs[:, [probe]]
         seen = np.count_nonzero(~np.isnan(gaps), axis=0)
         near = np.flatnonzero((seen > ENOUGH) & (np.nansum(np.abs(gaps), axis=0) < 0.25 * seen))
-        family = [at for at in near[~(jumpiness(gaps[:, near]) < 0.75)].tolist() if at not in done]
-        if not 4 <= len(family) <= _MOST_RELATIVES:
+        family = [at for at in near[_steadiness(gaps[:, near]) >= 0.75].tolist() if at not in done]
+        if not fewest + 2 <= len(family) <= _MOST_RELATIVES:
             continue
         ranges = {pair: logs[:, pair[1]] - logs[:, pair[0]] for pair in permutations(family, 2)}
         open_ranges = [pair for pair, width in ranges.items() if 4 * np.sum(width > _ROUNDING) > seen[list(pair)].min()]
@@ -154,10 +154,15 @@ def _insides(logs: Floats, probes: range) -> Iterator[list[int]]:
             others = (at for at in family if at not in (low, high))
             inside = [at for at in others if _between(logs[:, low], logs[:, at], logs[:, high])]
             spreads = np.column_stack([ranges[pair] for pair in combinations([low, high, *inside], 2)])
-            if len(inside) > 1 and np.nan_to_num(jumpiness(spreads), nan=1.4).mean() > 1:
+            if len(inside) >= fewest and (steady := _steadiness(spreads)).mean() > 1 and steady.min() > 0.7:
                 done.update(family)
                 yield inside
                 break
+
+
+def _steadiness(gaps: Floats) -> Floats:
+    """The jumpiness of each column, where a constant one counts as independent values do."""
+    return np.nan_to_num(jumpiness(gaps.round(7)), nan=1.4)
 
 
 def _logs(values: Floats) -> Floats:
@@ -171,6 +176,8 @@ def _apart(first: Floats, second: Floats) -> float:
 
 def _open_and_close(place: str, names: Sequence[str], logs: Floats) -> Bar:
     """The next bar opens about where this one closed."""
+    if len(names) == 1:
+        return {"close": names[0]}
     moves, pairs = np.diff(logs, axis=0), permutations(range(len(names)), 2)
     gaps = {(close, opening): _apart(logs[:-1, close], logs[1:, opening]) for close, opening in pairs}
     close, opening = best = min(gaps, key=gaps.__getitem__)

@@ -147,8 +147,8 @@ def _levels(panel: Panel, among: int, meaning: Meaning) -> tuple[Mask, Mask]:
     if rate < 50:
         # A month's interest in one decade is a year's in another.
         likely |= wanders & np.array([bool(YIELD.fullmatch(each)) for each in headings])
-    elif meaning.role != "cash":
-        for column in np.flatnonzero(wanders & positive & ~likely):
+    if meaning.role != "cash":
+        for column in np.flatnonzero(wanders & positive & ~likely & ((rate >= 50) | (yearly < 0.005))):
             # A rate stands still on many days, and a price, however small, hardly ever does.
             changes = np.abs(np.diff(np.log(values[~np.isnan(values[:, column]), column])))
             is_lively = np.mean(changes == 0) < 0.1 and np.median(changes) * np.sqrt(rate) > 0.04

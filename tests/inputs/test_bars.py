@@ -43,6 +43,16 @@ def test_averages_and_limits_are_not_the_close():
         read_back(table)
 
 
+def test_bars_without_an_open_or_at_fixed_distances():
+    assert_reads(BARS[["low", "close", "high"]].set_axis([*"abc"], axis=1), MOVES)
+    levels = {name: growth(returns(seed)) * 50 * seed for seed, name in enumerate("xyz", 1)}
+    shares = {"a": 1, "b": 1.001, "c": 1.01, "d": 0.99}
+    table = pd.DataFrame(
+        {field + name: share * each for name, each in levels.items() for field, share in shares.items()}
+    )
+    assert_allclose(read_back(table), pd.DataFrame(levels).pct_change()[1:], atol=1e-12)
+
+
 def test_a_close_outside_the_range():
     settled = BARS["close"] * (1 + returns(5))
     assert_reads(BARS.assign(close=settled).drop(columns="volume"), settled.pct_change())
@@ -110,6 +120,15 @@ def test_strategies_curves_are_not_bars(seed, periods):
     named = dict(zip(["high", "low", "close", "open"], alike.values(), strict=False))
     for curves in (alike, costs, named):
         assert list(read_back(100 * growth(pd.DataFrame(curves)), kind="equity")) == list(curves)
+
+
+@pytest.mark.parametrize(("periods", "count"), [(25, 8), (25, 40), (32, 5), (52, 5), (52, 40)])
+def test_short_curves_are_not_bars_by_chance(periods, count):
+    for random in map(np.random.default_rng, range(25)):
+        curves = np.cumprod(
+            1 + random.normal(0, 0.01, (periods, 1)) + random.normal(0, 0.002, (periods, count)), axis=0
+        )
+        assert len(read(curves, "zero", {"kind": "equity"}).returns.names) == count
 
 
 def test_volume_is_never_a_price():

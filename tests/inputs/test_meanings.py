@@ -49,6 +49,11 @@ def test_tiny_prices(start):
     assert_reads(price, returns(1)[1:], kind="equity")
 
 
+def test_a_tiny_price_each_month():
+    with pytest.raises(InputError, match="--kind equity"):
+        read_back(1e-5 * growth(returns(1, MONTHS, 0.05)))
+
+
 @pytest.mark.parametrize(("dates", "year"), [(DAYS, 252), (MONTHS, 12)])
 @pytest.mark.parametrize(("name", "level"), [("rate", 4), ("rate", 2), ("TB3MS", 0.3)])
 @pytest.mark.parametrize("role", ["benchmark", "cash"])
