@@ -62,6 +62,14 @@ def _differences(cells: pl.Series, step: int) -> Codes:
 
 
 def _hashed(column: pl.Series) -> tuple[pl.Series, Codes]:
+    if (
+        column.dtype == pl.String
+        and not column.has_nulls()
+        and column.is_sorted()
+        and (column[1:] != column[:-1]).all()
+    ):
+        # A wide table's dates are distinct already.
+        return column, np.arange(len(column), dtype=np.uint32)
     if column.dtype == pl.String:
         as_codes = pl.all().cast(pl.Categorical(pl.Categories.random())).to_physical()
         codes = column.to_frame("cell").lazy().select(as_codes).collect(engine="streaming").to_series()

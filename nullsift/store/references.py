@@ -60,13 +60,14 @@ class Reference:
     def revised(self, later: "Reference") -> "Reference":
         """Both together. Where they really differ, the later value stands."""
         whole = self.then(later)
-        return replace(whole, rows=np.where(whole._apart(later), later.on(whole.dates), whole.rows))
+        given = later.on(whole.dates)
+        return replace(whole, rows=np.where(whole._apart(given), given, whole.rows))
 
-    def _apart(self, given: "Reference") -> Mask:
-        return np.array([differs(*pair) for pair in zip(self.rows, given.on(self.dates), strict=True)])
+    def _apart(self, rows: Floats) -> Mask:
+        return np.array([differs(*pair) for pair in zip(self.rows, rows, strict=True)])
 
     def changes(self, given: "Reference") -> int:
-        return int(self._apart(given).sum())
+        return int(self._apart(given.on(self.dates)).sum())
 
     def is_revised_by(self, given: "Reference") -> bool:
         pairs = zip(self.rows, given.on(self.dates), strict=False)
@@ -83,7 +84,7 @@ class Reference:
         """Where `given` first departs from this one, in words. No value is quoted, since it may be sealed."""
         if len(given.rows) != len(self.rows):
             return f"in the number of series, {len(given.rows)} against {len(self.rows)}"
-        apart = self._apart(given).any(axis=0)
+        apart = self._apart(given.on(self.dates)).any(axis=0)
         return f"on {date_label(self.dates[apart.argmax()], self.period)}" if apart.any() else None
 
 
