@@ -15,10 +15,10 @@ import numpy as np
 
 import nullsift
 from nullsift.api.checking import universe_of
+from nullsift.decision.pipeline import validate
 from nullsift.report.answers import next_step
 from nullsift.report.notices import notices
 from nullsift.validation.looks import Looks
-from nullsift.validation.pipeline import validate
 from nullsift.validation.simulation import passes
 
 DAYS, REPLICATIONS = 1260, 999

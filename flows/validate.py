@@ -5,10 +5,12 @@ from pathlib import Path
 from prefect import flow, tags
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from nullsift.decision.pipeline import decide
 from nullsift.runtime.recovery import announce
 from nullsift.stats.threads import cores
 from nullsift.store.universe import under_original_plan
 from nullsift.store.workspace import Workspace
+from nullsift.tasks.decision import DECISION_TASKS
 from nullsift.tasks.validation import as_tasks, diagnose, pull_returns, read_ledger, show_verdict, write_report
 from nullsift.validation.findings import Findings
 from nullsift.validation.pipeline import run_tiers
@@ -25,10 +27,11 @@ from nullsift.validation.pipeline import run_tiers
 def validate_study(
     study: str, workspace: str | None = None, trials: int | None = None, out: str | None = None
 ) -> tuple[Findings, Path]:
-    """Test every trial of a study against its benchmark, and write the report."""
+    """Test every trial of a study against its benchmark, decide what to hold, and write the report."""
     home = Workspace.at(workspace)
     universe = pull_returns(home, study, trials)
-    findings = diagnose(run_tiers(universe, as_tasks(home)))
+    outcome = run_tiers(universe, as_tasks(home))
+    findings = decide(diagnose(outcome), outcome, DECISION_TASKS)
     with tags("original plan"):
         amended = under_original_plan(universe)
         original = run_tiers(amended, as_tasks(home)) if amended else None

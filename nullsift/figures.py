@@ -1,11 +1,11 @@
-"""The one formatter: a figure reads the same in the page, its charts and the terminal."""
+"""The formatter: a figure reads the same in the page, its charts and the terminal. figures.js is its twin."""
 
 import math
 from collections.abc import Callable
 from decimal import ROUND_CEILING, Context
 from typing import Literal
 
-Kind = Literal["count", "p", "error", "probability", "ratio", "level", "return", "share", "amount", "growth"]
+Kind = Literal["count", "p", "error", "probability", "ratio", "level", "return", "share", "amount", "growth", "value"]
 MISSING = "–"
 SMALLEST_P = 1e-300
 
@@ -76,6 +76,14 @@ def _amount(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0") if value < 100 else f"{value:,.0f}"
 
 
+def _value(value: float) -> str:
+    """In a user's own units, whatever their size."""
+    if value and not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.3e}".replace("e-0", "e-").replace("e+0", "e+").replace("-", "−")
+    decimals = max(3 - math.floor(math.log10(abs(value))), 0) if value else 0
+    return f"{value:z,.{decimals}f}".replace("-", "−")
+
+
 _STYLES: dict[Kind, Callable[[float], str]] = {
     "count": lambda value: f"{value:,.0f}",
     "p": _p_value,
@@ -86,5 +94,6 @@ _STYLES: dict[Kind, Callable[[float], str]] = {
     "return": lambda value: f"{value:z,.{1 if abs(value) >= 0.00995 else 2}%}".replace("-", "−"),
     "share": _share,
     "amount": _amount,
+    "value": _value,
     "growth": lambda value: f"{value:,.2f}" if 0.1 <= value < 1e6 else f"{value:.2g}",
 }

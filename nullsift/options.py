@@ -13,11 +13,13 @@ File = str | PathLike[str]
 # Files, the name of a column, or a table in memory: a Polars or pandas frame or series, or a NumPy array.
 Data = File | Any
 BenchmarkKind = Literal["returns", "log-returns", "cumulative", "equity", "yield"]
-Kind = Literal["returns", "log-returns", "cumulative", "equity", "pnl"]
+Kind = Literal["returns", "log-returns", "cumulative", "equity", "pnl", "loss", "score"]
 Units = Literal["decimal", "percent"]
 DecimalMark = Literal["point", "comma"]
 MarginalTest = Literal["robust", "t"]
 Measure = Literal["excess", "sharpe", "alpha"]
+# Values that are no returns, and so are their own measure.
+Metric = Literal["loss", "score"]
 SearchKind = Literal["fixed", "adaptive"]
 
 
@@ -50,7 +52,8 @@ class ReturnsOptions(SpellingOptions, total=False):
     ----------
     kind
         What the values are: simple returns (the default), log returns, cumulative (the return compounded since the
-        start), equity (levels or prices), or pnl (each period's profit in money, with `capital`).
+        start), equity (levels or prices), or pnl (each period's profit in money, with `capital`). Or they are no
+        returns, but a loss such as a forecast's error (lower is better) or a score (higher is better).
     units
         Whether 1% is written 0.01 (decimal) or 1 (percent). Unless given, decimal, and values that look
         like percentages are refused.
@@ -125,6 +128,10 @@ class BenchmarkOptions(SpellingOptions, total=False):
     cash_units
         The units of a series of cash. Unless given, a column of the input is read like its neighbours, and any
         other series like the benchmark.
+    book_kind
+        What the values of the book are. Unless given, they are read as a benchmark's would be.
+    book_units
+        The units of the book. Unless given, it is read as a benchmark would be.
     """
 
     benchmark_kind: BenchmarkKind | None
@@ -132,6 +139,8 @@ class BenchmarkOptions(SpellingOptions, total=False):
     benchmark_shift: int | None
     cash_kind: BenchmarkKind | None
     cash_units: Units | None
+    book_kind: BenchmarkKind | None
+    book_units: Units | None
 
 
 class SeriesOptions(TypedDict, total=False):
@@ -155,6 +164,8 @@ class PlanOptions(SeriesOptions, total=False):
 
     Parameters
     ----------
+    benchmark_by
+        The parameter that names each strategy's own series in the benchmark, such as its ticker.
     measure
         What beating the benchmark means: a higher mean (`excess`, the default), a higher Sharpe ratio
         (`sharpe`), or a positive intercept after regressing on it and on any factors (`alpha`).
@@ -175,6 +186,7 @@ class PlanOptions(SeriesOptions, total=False):
         Seed of the bootstrap (default 0).
     """
 
+    benchmark_by: str | None
     measure: Measure | None
     search: SearchKind | None
     fdr: float | None
@@ -183,6 +195,31 @@ class PlanOptions(SeriesOptions, total=False):
     replications: int | None
     block_length: float | None
     seed: int | None
+
+
+class DecisionOptions(TypedDict, total=False):
+    """What to decide. None of it changes the verdict, and a study keeps each until it is given anew.
+
+    Parameters
+    ----------
+    parameters
+        A table with a row for each strategy: its name, then its attributes. In Python, also a frame, or a mapping
+        from each name to a mapping.
+    group_by
+        A parameter, or `sweep`. Each family gets its own result, corrected for all the families.
+    horizon
+        The years that the forecasts are for (default 3).
+    target_volatility
+        The portfolio's volatility a year (default 0.10).
+    book
+        The returns of what is already held, given like a benchmark, to see what the portfolio adds.
+    """
+
+    parameters: Data | None
+    group_by: str | None
+    horizon: float | None
+    target_volatility: float | None
+    book: Data | None
 
 
 class StudyOptions(PlanOptions, total=False):
@@ -204,7 +241,7 @@ class ReadOptions(ReturnsOptions, BenchmarkOptions):
     """How to read strategies beside their benchmark."""
 
 
-class CheckOptions(ReadOptions, PlanOptions):
+class CheckOptions(ReadOptions, PlanOptions, DecisionOptions):
     """Those of a one-off check."""
 
 
@@ -223,9 +260,17 @@ class SweepOptions(ReadOptions, StudyOptions, total=False):
     reason: str | None
 
 
+class AddOptions(SweepOptions, DecisionOptions):
+    """Those of a sweep that is given whole."""
+
+
 class FeedOptions(ReadOptions, SeriesOptions):
     """Those of live returns."""
 
 
 class AmendOptions(BenchmarkOptions, StudyOptions):
     """Those of a change of plan."""
+
+
+class ValidateOptions(AmendOptions, DecisionOptions):
+    """Those of a study's validation."""

@@ -1,11 +1,13 @@
 """Checked returns in memory: what the readers produce, and the store and the tests consume."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from nullsift.parameters import Parameters
 
 Dates = NDArray[np.datetime64]
 Floats = NDArray[np.float64]
@@ -114,13 +116,16 @@ class Sweep:
     what the reader understood. `parameters` holds each trial's settings by its name.
     `factors` is periods × factors, and `turnover` has the shape of the returns, which are net of any cost.
     `cash` is each period's interest, where a series gave it. The strategies in `closed` count only closed trades.
+    Where each strategy has a benchmark of its own, `benchmark` is periods × `assets`. `book` is what is already held.
     """
 
     returns: Panel
     benchmark: Floats
     notes: Notes = Notes()
-    parameters: Mapping[str, Mapping[str, str | float]] = field(default_factory=dict)
+    parameters: Parameters = field(default_factory=dict)
     factors: Floats | None = None
     turnover: Floats | None = None
     cash: Floats | None = None
     closed: Collection[str] = ()
+    assets: Sequence[str] = ()
+    book: Floats | None = None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from nullsift.errors import InputError, checked_moment, require
-from nullsift.options import MarginalTest, Measure, SearchKind
+from nullsift.options import MarginalTest, Measure, Metric, SearchKind
 
 # The series that trials are compared with.
 Role = Literal["benchmark", "factors", "cash"]
@@ -19,6 +19,8 @@ CASH_WAYS = (
     "Give --cash zero if the returns are in excess of cash already, or else the interest: a column's name, FILE, "
     "FILE:COLUMN, or a yearly rate such as 4%."
 )
+# The labels of series that have no file.
+IN_PYTHON = re.compile(r'the series ".*"|.* given in Python( \(.*\))?')
 _RATE = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)")
 # Fama and French's name for a market return that is net of interest already, and others' spellings of it.
 _NET_OF_INTEREST = re.compile(r"([^+]*[-_]\s*|(.*:)?mkt)rf", re.IGNORECASE)
@@ -29,7 +31,7 @@ class Plan:
     """Everything but the data that decides a result."""
 
     benchmark: str
-    measure: Measure = "excess"
+    measure: Measure | Metric = "excess"
     factors: str | None = None
     fdr: float = 0.10
     alpha: float = 0.05
@@ -40,12 +42,22 @@ class Plan:
     holdout_from: str | None = None
     cash: str | None = None
     search: SearchKind | None = None
+    benchmark_by: str | None = None
 
     def __post_init__(self) -> None:
         self._settle_types()
-        self._require("measure", self.measure in get_args(Measure), "excess, sharpe or alpha")
+        self._require(
+            "measure", self.measure in get_args(Measure) or self.metric is not None, "excess, sharpe or alpha"
+        )
         self._require("factors", self.factors is None or self.measure == "alpha", "used with --measure alpha")
-        if self.cash is None and self.measure != "excess":
+        self._require(
+            "benchmark_by",
+            self.benchmark_by is None or not self.against_zero,
+            "used with a --benchmark that holds those series",
+        )
+        if self.metric:
+            self._require("cash", self.cash is None, f"left out, since a {self.metric} earns no interest")
+        elif self.cash is None and self.measure != "excess":
             raise InputError(f"--measure {self.measure} needs --cash, or it would take interest for skill. {CASH_WAYS}")
         if self.earns_interest and _NET_OF_INTEREST.fullmatch(self.benchmark.strip()):
             raise InputError(
@@ -69,6 +81,11 @@ class Plan:
         return self.benchmark.lower() == "zero"
 
     @property
+    def metric(self) -> Metric | None:
+        """What the values are, if they are no returns."""
+        return self.measure if self.measure == "loss" or self.measure == "score" else None
+
+    @property
     def earns_interest(self) -> bool:
         return self.cash not in (None, "zero")
 
@@ -84,6 +101,8 @@ class Plan:
 
     def _settle_types(self) -> None:
         """One spelling of each value, so that plans compare and print alike however they were given."""
+        self._require("benchmark_by", isinstance(self.benchmark_by, str | None), "a parameter's name")
+        object.__setattr__(self, "benchmark_by", self.benchmark_by or None)
         if (rate := yearly_rate(self.cash)) is not None:
             object.__setattr__(self, "cash", f"{100 * rate:.10g}%" if rate else "zero")
         for name in ("fdr", "alpha", "block_length"):

@@ -12,6 +12,11 @@ INSERT INTO live_return SELECT $feed, role, name, date, value, was FROM incoming
 -- name: dates
 SELECT DISTINCT date FROM live_return WHERE feed IN (SELECT id FROM feed WHERE study = $study) ORDER BY date;
 
+-- name: last_dates
+SELECT name, max(date) FROM live_return
+WHERE role = 'strategy' AND feed IN (SELECT id FROM feed WHERE study = $study)
+GROUP BY name;
+
 -- name: returns
 -- Every version, unsorted: the caller lets the latest stand, which is quicker than grouping.
 SELECT wanted.row, date, value, feed, was IS NOT NULL AS restated

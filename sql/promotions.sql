@@ -5,7 +5,12 @@ INSERT INTO promotion BY NAME
 SELECT *, (SELECT coalesce(max(id), 0) FROM promotion) + row_number() OVER (ORDER BY strategy) AS id FROM incoming;
 
 -- name: all
-SELECT promotion.* EXCLUDE (history), retired_at, live_until, reason
+SELECT
+    promotion.* EXCLUDE (history) REPLACE (
+        coalesce(members, []) AS members, coalesce(member_names, []) AS member_names,
+        coalesce(member_weights, []) AS member_weights, coalesce(assets, []) AS assets
+    ),
+    retired_at, live_until, reason
 FROM promotion LEFT JOIN retirement ON retirement.promotion = promotion.id
 WHERE $study IS NULL OR study = $study
 ORDER BY id;
@@ -21,7 +26,8 @@ INSERT INTO retirement
 SELECT id, $now, (
     SELECT max(date)
     FROM live_return JOIN feed ON feed.id = live_return.feed
-    WHERE feed.study = promotion.study AND role = 'strategy' AND live_return.name = strategy AND date >= live_from
+    WHERE feed.study = promotion.study AND role = 'strategy' AND date >= live_from
+        AND (live_return.name = strategy OR list_contains(members, live_return.name))
 ), $reason
 FROM promotion
 WHERE id IN (SELECT unnest($promotions::BIGINT[]));

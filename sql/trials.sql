@@ -7,8 +7,11 @@ INSERT INTO trial SELECT id, $sweep, name, label, parameters, failure FROM incom
 SELECT coalesce(max(id), 0) FROM trial;
 
 -- name: of_sweeps
-SELECT id, label, parameters
+SELECT id, label, name, sweep, coalesce(later, parameters) AS parameters
 FROM trial
+LEFT JOIN (
+    SELECT trial AS id, arg_max(parameters, revision) AS later FROM annotation WHERE revision <= $revision GROUP BY trial
+) USING (id)
 WHERE sweep IN (SELECT unnest($sweeps::BIGINT[])) AND failure IS NULL AND id NOT IN (SELECT unnest($but::BIGINT[]))
 ORDER BY id;
 

@@ -31,12 +31,12 @@ def check(
     trials
         How many strategies were tried, kept or not (default: those given).
     **options
-        How to read the input, and the plan of the tests.
+        How to read the input, the plan of the tests, and what to decide.
 
     Returns
     -------
     Result
-        The verdict, the champion, and a row for each strategy.
+        The verdict, the champion, the portfolio, and a row for each strategy.
 
     References
     ----------
@@ -48,21 +48,28 @@ def check(
     >>> result.verdict, result.champion.name
     ('supported', 'synthetic_edge_1.6')
     """
-    from nullsift.validation.pipeline import validate
+    from nullsift.decision.pipeline import validate
 
     return nullsift.Result.of(validate(universe_of(returns, benchmark, trials=trials, **options)))
 
 
 def universe_of(returns: Data, benchmark: Data | None, *, trials: int | None = None, **options: Any) -> "Universe":
     from nullsift.inputs.reading import read
-    from nullsift.ledger.given import Given
+    from nullsift.ledger.given import Given, assets_of, check_beatable, under
+    from nullsift.mandate import BY_SWEEP, Mandate
+    from nullsift.parameters import check_known
     from nullsift.validation.universe import Universe
 
     given = Given.of(benchmark, options)
     plan = given.plan(None)
-    sweep = read(returns, options=given.reading, **given.sources)
+    mandate = Mandate(**given.mandate)
+    further = {"book": given.book, "parameters": given.parameters, "by_file": mandate.group_by == BY_SWEEP}
+    sweep = read(returns, options=under(plan, given.reading), assets=assets_of(plan), **given.sources, **further)
+    check_beatable(plan, sweep)
+    if mandate.group_by:
+        check_known("--group-by", mandate.group_by, sweep.parameters)
     log.info("%s", sweep.notes)
-    return Universe.of(sweep, plan, trials)
+    return Universe.of(sweep, plan, trials, mandate)
 
 
 @with_keywords

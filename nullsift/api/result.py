@@ -14,7 +14,7 @@ from nullsift.validation.findings import Findings
 class Result(Findings):
     """A validation's outcome. It prints as the commands' summary, and equals any result with the same figures.
 
-    Each key of result.json is an attribute, such as `verdict`, `reasons`, `champion` and `counts`. `strategies` is
+    Each key of result.json is an attribute, such as `verdict`, `reasons`, `champion` and `portfolio`. `strategies` is
     strategies.csv as a Polars frame, and `report` the path of the page, for a run of a study.
     """
 
@@ -25,7 +25,7 @@ class Result(Findings):
         return replace(cls(**vars(findings)), report=report)
 
     def save(self, folder: File) -> Path:
-        """Write report.html, result.json and strategies.csv.
+        """Write report.html, result.json, strategies.csv and, if there is a portfolio, portfolio.csv.
 
         Parameters
         ----------

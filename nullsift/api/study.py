@@ -1,6 +1,5 @@
 """A stored study. Its methods mirror the commands."""
 
-from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, Unpack
@@ -9,7 +8,7 @@ import nullsift
 from nullsift.api.opening import collected
 from nullsift.errors import InputError
 from nullsift.keywords import with_keywords
-from nullsift.options import AmendOptions, Data, FeedOptions, File, SweepOptions
+from nullsift.options import AddOptions, AmendOptions, Data, FeedOptions, File, SweepOptions, ValidateOptions
 from nullsift.report.folder import check_writable
 from nullsift.runtime.processes import importing
 from nullsift.store.workspace import Workspace, checked_name
@@ -48,9 +47,8 @@ class Study:
         benchmark: Data | None = None,
         *,
         trials: int | None = None,
-        parameters: Mapping[str, Mapping[str, Any]] | None = None,
         amend: str | None = None,
-        **options: Unpack[SweepOptions],
+        **options: Unpack[AddOptions],
     ) -> "nullsift.Added":
         """Record a sweep. The first creates the study and fixes its plan, so later ones need no benchmark.
 
@@ -64,12 +62,10 @@ class Study:
             Python a series.
         trials
             How many strategies this sweep tried, kept or not (default: those given).
-        parameters
-            Each trial's settings, by its name.
         amend
             The reason for changing the study's plan to the settings given. Every later report lists it.
         **options
-            How to read the input, the plan, and what to say of the sweep.
+            How to read the input, the plan, what to decide, and what to say of the sweep.
 
         Returns
         -------
@@ -84,7 +80,7 @@ class Study:
         from nullsift.ledger import adding, given
 
         said = given.Given.of(benchmark, options, amend)
-        return adding.add_returns(self._collected(), self.name, returns, said, trials, parameters)
+        return adding.add_returns(self._collected(), self.name, returns, said, trials)
 
     @with_keywords
     def recorder(self, benchmark: Data | None = None, **options: Unpack[SweepOptions]) -> "nullsift.Recorder":
@@ -125,7 +121,7 @@ class Study:
         dask: str | None = None,
         benchmark: Data | None = None,
         amend: str | None = None,
-        **options: Unpack[AmendOptions],
+        **options: Unpack[ValidateOptions],
     ) -> "nullsift.Result":
         """Run the Prefect flow on every trial of the study, and record the run.
 
@@ -143,7 +139,7 @@ class Study:
         amend
             The reason for first changing the plan to the settings given. Without one they must match it.
         **options
-            The plan, and how to read a series that an amendment brings.
+            The plan, what to decide, and how to read a series that comes with either.
 
         Returns
         -------
@@ -364,11 +360,12 @@ class Study:
         True
         """
         from nullsift.ledger import history
+        from nullsift.report.files import save
 
         folder = Path(out).resolve() if out else self.workspace.new_report_folder(self.name)
         check_writable(folder, chosen=bool(out))
-        result = nullsift.Result.of(history.reproduce(self.workspace, self.name, run))
-        return nullsift.Result.of(result, result.save(folder))
+        findings = history.reproduce(self.workspace, self.name, run)
+        return nullsift.Result.of(findings, save(findings, folder, self.workspace.index))
 
     def promote(
         self, *strategies: str, start: str | date | None = None, claim: float | None = None
@@ -378,11 +375,11 @@ class Study:
         Parameters
         ----------
         *strategies
-            Their names, as strategies.csv has them.
+            Their names, as strategies.csv has them, or `portfolio` for the study's portfolio.
         start
             The first live day, if later than the day after the stored history.
         claim
-            The annual information ratio to hold them to (default: each one's shrunken estimate).
+            The annual information ratio to hold them to (default: each one's forecast).
 
         Returns
         -------

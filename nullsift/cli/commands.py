@@ -2,16 +2,16 @@
 
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args
 
 from cyclopts import App, Group, Parameter
 
 from nullsift import Study
 from nullsift.keywords import described, signed
-from nullsift.options import File, ReadOptions, StudyOptions
+from nullsift.options import DecisionOptions, File, ReadOptions, StudyOptions
 
 app = App(
     name="nullsift",
@@ -29,7 +29,8 @@ HELP = {
 GROUPS = {
     **dict.fromkeys(ReadOptions.__annotations__, Group("Input", sort_key=1)),
     **dict.fromkeys([*StudyOptions.__annotations__, "amend"], Group("Plan", sort_key=2)),
-    **dict.fromkeys(["out", "json", "require"], Group("Output", sort_key=3)),
+    **dict.fromkeys(["out", "json", "require"], Group("Output", sort_key=4)),
+    **dict.fromkeys(DecisionOptions.__annotations__, Group("Decision", sort_key=3)),
 }
 NAMES = {"returns": "FILE", "files": "FILE", "strategies": "NAME", "start": "--from"}
 
@@ -44,9 +45,7 @@ def command(*mirrored: Callable[..., Any]) -> Callable[[Callable[..., Any]], Non
     def register(function: Callable[..., Any]) -> None:
         own = dict(inspect.signature(function).parameters)
         for name, each in inspect.signature(mirrored[0]).parameters.items() if own.pop("options", None) else ():
-            if name not in ("self", *own) and all(
-                get_origin(hint) is not Mapping for hint in get_args(each.annotation)
-            ):
+            if name not in ("self", *own):
                 own[name] = each.replace(kind=each.KEYWORD_ONLY)
         if of_study := "study" in own and own["study"].annotation is Study:
             own["study"] = own["study"].replace(annotation=str)

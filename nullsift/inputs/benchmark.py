@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from nullsift.errors import InputError
 from nullsift.inputs.files import as_path, is_file
@@ -32,7 +33,7 @@ class Term:
     weight: float
     source: object = None
     column: str | None = None
-    role: Role = "benchmark"
+    role: Role | Literal["book"] = "benchmark"
 
 
 def benchmark_label(benchmark: object) -> str:
@@ -94,8 +95,10 @@ def whole_files(*choices: object) -> list[Path]:
     return [path for path in paths if path and is_file(path)]
 
 
-def parse_terms(benchmark: object, names: Sequence[str], inputs: Collection[Path]) -> list[Term]:
-    """The benchmark's terms, given the input's series and files. `zero` has none."""
+def parse_terms(
+    benchmark: object, names: Sequence[str], inputs: Collection[Path], option: str = "--benchmark"
+) -> list[Term]:
+    """The terms of the benchmark, or of what is given like one, given the input's series and files. `zero` has none."""
     if benchmark is None:
         raise InputError(NO_BENCHMARK)
     if not isinstance(benchmark, str):
@@ -107,12 +110,12 @@ def parse_terms(benchmark: object, names: Sequence[str], inputs: Collection[Path
     # Whatever follows "FILE:" passes for a column, even the other terms of a blend.
     if whole and not (whole.source and whole.column and all(term for *_, term in found)):
         return [whole] if whole.weight else []
-    terms = []
+    terms, ways = [], WAYS.replace("--benchmark", option)
     for weight, name, term in found:
         if term is None:
-            raise InputError(f"--benchmark: {quoted(name)} is neither a column nor a file. {offer(name, names)} {WAYS}")
+            raise InputError(f"{option}: {quoted(name)} is neither a column nor a file. {offer(name, names)} {ways}")
         if abs(weight) >= _HEAVIEST:
-            raise InputError(f"--benchmark: {quoted(name)} has a weight of {weight:g}. Write 60% as 0.6.")
+            raise InputError(f"{option}: {quoted(name)} has a weight of {weight:g}. Write 60% as 0.6.")
         if term.source is not None or term.column is not None:
             terms.append(term)
     return terms

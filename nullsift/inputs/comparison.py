@@ -1,64 +1,119 @@
 """The benchmark, factors and cash, brought onto the strategies' periods."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nullsift.errors import InputError
+from nullsift.inputs.assets import Columns
 from nullsift.inputs.benchmark import Term
-from nullsift.inputs.calendars import dated, weekdays
+from nullsift.inputs.calendars import dated, on_calendar, weekdays
 from nullsift.inputs.closures import SEVEN_DAY_RATE, next_open
 from nullsift.inputs.compounding import compound, join
 from nullsift.inputs.meaning import Meaning
+from nullsift.inputs.options import metric_of
 from nullsift.inputs.shifts import check_aligned, check_weeks
 from nullsift.inputs.units import check_interest, check_units
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Panel, Sweep
 
+# A series' place, and its returns.
+Placed = tuple[str, Panel]
+
+
+@dataclass(frozen=True)
+class Strategies:
+    """`returns` are the periods `inside` the `whole` history, which was merged from the calendars `own`.
+
+    `assets` has the columns that go with each benchmark, if they have their own.
+    """
+
+    returns: Panel
+    turnover: Floats | None
+    whole: Calendar
+    own: Sequence[Calendar]
+    inside: slice
+    meaning: Meaning
+    assets: Columns
+
+
+def of_asset(returns: Panel, columns: list[int]) -> Panel:
+    return Panel(returns.calendar, [returns.names[column] for column in columns], returns.values[:, columns])
+
 
 def compared(
-    returns: Panel,
-    turnover: Floats | None,
-    whole: Calendar,
-    own: Sequence[Calendar],
-    inside: slice,
-    terms: Sequence[Term],
-    outside: Sequence[tuple[str, Panel]],
-    meaning: Meaning,
-    options: ReadOptions,
+    read: Strategies, terms: Sequence[Term], outside: Sequence[Placed], options: ReadOptions
 ) -> tuple[Sweep, str | None]:
     """The returns with what they are compared with, and a remark on any compounding.
 
-    Their periods are those `inside` the `whole` history, which was merged from the calendars `own`. `outside` has the
-    place and the returns of each of the `terms`, and then of any factors.
+    `outside` has each of the `terms`, which are the benchmark's and then any of cash, and last any factors.
     """
-    rate = options.get("periods_per_year")
-    others = np.column_stack([np.empty((len(whole), 0)), *(join(*each, whole) for each in outside)])[inside]
-    for column, term in enumerate(terms):
-        if term.role == "cash":
-            check_interest(others[:, column], term, whole.periods_per_year, options)
-        else:
-            check_units(returns, meaning, others[:, column], term, options)
-    calendars = [panel.calendar for _, panel in outside]
-    remark = next((f"{each.period} returns were compounded" for each in calendars if each.period != whole.period), None)
-    targets = next_open(returns.calendar, returns.values, others, [*calendars, *own], rate)
-    if (targets != np.arange(len(targets))).any():
-        rows, groups = np.unique(targets, return_inverse=True)
-        dates = returns.calendar.dates[rows]
-        keeps_rate = (rate or 0) < SEVEN_DAY_RATE or len(weekdays(dates)) == 7
-        calendar, _ = dated(dates, whole.period, rate if keeps_rate else None)
-        returns = Panel(calendar, returns.names, compound(returns.values, groups, len(rows)))
-        others = compound(others, groups, len(rows))
-        turnover = None if turnover is None else compound(turnover, groups, len(rows), add=True)
-        remark = "returns on days when one side is closed were compounded into the next day that both trade"
+    returns, turnover, whole, remark = read.returns, read.turnover, read.whole, None
+    weights = [term.weight for term in terms if term.role == "benchmark"]
+    joined = _alike if metric_of(options) else join
+    others = np.column_stack([np.empty((len(whole), 0)), *(joined(*each, whole) for each in outside)])[read.inside]
+    if not metric_of(options):
+        _check_units(read, terms, others, options)
+        returns, turnover, others, remark = _on_open_days(
+            read, others, [panel.calendar for _, panel in outside], options
+        )
 
     # The weighted sum in each period rebalances every period.
-    weights = [term.weight for term in terms if term.role == "benchmark"]
-    benchmark, factors = (others[:, : len(weights)] * weights).sum(axis=1), others[:, len(terms) :]
-    if options.get("shift") is None:
+    benchmark = others[:, : len(weights)] if read.assets else (others[:, : len(weights)] * weights).sum(axis=1)
+    factors, cash = others[:, len(terms) :], others[:, len(weights)].copy() if len(terms) > len(weights) else None
+    if options.get("shift") is None and not metric_of(options):
         moved = options.get("benchmark_shift") or 0
         for place, panel in outside:
             check_weeks(whole, place, panel.calendar, moved)
-        series, role = (benchmark[:, None], "benchmark") if weights else (factors, "factors")
-        check_aligned(returns, series, role, moved)
-    cash = others[:, len(weights)].copy() if len(terms) > len(weights) else None
-    return Sweep(returns, benchmark, factors=factors if factors.size else None, turnover=turnover, cash=cash), remark
+        for place_of_asset, columns in enumerate(read.assets.values()):
+            check_aligned(of_asset(returns, columns), benchmark[:, [place_of_asset]], "benchmark", moved)
+        if not read.assets:
+            series, role = (benchmark[:, None], "benchmark") if weights else (factors, "factors")
+            check_aligned(returns, series, role, moved)
+    sweep = Sweep(returns, benchmark, factors=factors if factors.size else None, turnover=turnover, cash=cash)
+    return replace(sweep, assets=list(read.assets)), remark
+
+
+def _alike(place: str, panel: Panel, calendar: Calendar) -> Floats:
+    """Losses and scores don't compound, so their periods must be the same."""
+    own = panel.calendar
+    if own.period != calendar.period or (own.period == "undated" and len(own) != len(calendar)):
+        raise InputError(
+            f"{place} has {len(own):,} {own.period} periods, beside {len(calendar):,} {calendar.period} ones. "
+            "Give a value for each of the same periods."
+        )
+    return on_calendar(panel, calendar)
+
+
+def _check_units(read: Strategies, terms: Sequence[Term], others: Floats, options: ReadOptions) -> None:
+    for column, term in enumerate(terms):
+        if term.role == "cash":
+            check_interest(others[:, column], term, read.whole.periods_per_year, options)
+        else:
+            own = of_asset(read.returns, read.assets[str(term.column)]) if read.assets else read.returns
+            check_units(own, read.meaning, others[:, column], term, options)
+
+
+def _on_open_days(
+    read: Strategies, others: Floats, calendars: Sequence[Calendar], options: ReadOptions
+) -> tuple[Panel, Floats | None, Floats, str | None]:
+    returns, period, rate = read.returns, read.whole.period, options.get("periods_per_year")
+    # A day is open if any strategy's asset trades.
+    count = len(read.assets)
+    needed = np.column_stack([np.fmax.reduce(others[:, :count], axis=1), others[:, count:]]) if count else others
+    distinct = list({id(each): each for each in (*calendars, *read.own)}.values())
+    targets = next_open(returns.calendar, returns.values, needed, distinct, rate)
+    if (targets == np.arange(len(targets))).all():
+        remark = next((f"{each.period} returns were compounded" for each in calendars if each.period != period), None)
+        return returns, read.turnover, others, remark
+    rows, groups = np.unique(targets, return_inverse=True)
+    dates = returns.calendar.dates[rows]
+    keeps_rate = (rate or 0) < SEVEN_DAY_RATE or len(weekdays(dates)) == 7
+    calendar, _ = dated(dates, period, rate if keeps_rate else None)
+    return (
+        Panel(calendar, returns.names, compound(returns.values, groups, len(rows))),
+        None if read.turnover is None else compound(read.turnover, groups, len(rows), add=True),
+        compound(others, groups, len(rows)),
+        "returns on days when one side is closed were compounded into the next day that both trade",
+    )

@@ -47,6 +47,8 @@ VALUE_NAMES: dict[Kind, tuple[str, ...]] = {
         *BAR_FIELDS["close"],
     ),
     "pnl": _words("pnl p&l profit value"),
+    "loss": _words("loss error mse mae qlike value"),
+    "score": _words("score ic rankic accuracy value"),
 }
 # These say what the values are, but not whose.
 GENERIC = frozenset(

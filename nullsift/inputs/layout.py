@@ -21,10 +21,11 @@ from nullsift.inputs.headings import GENERIC, VALUE_NAMES, headed, plain
 from nullsift.inputs.options import kind_of, listed_in, turnover_name
 from nullsift.inputs.shapes import Shaping, settings_by_name
 from nullsift.inputs.spacing import check_series
-from nullsift.inputs.table import Parameters, Stated, Table, check_present, pick, without
+from nullsift.inputs.table import Stated, Table, check_present, pick, without
 from nullsift.messages import quoted
 from nullsift.options import Kind, ReadOptions
 from nullsift.panel import Panel, Period
+from nullsift.parameters import Parameters
 
 # Kenneth French's marks for a missing value, also as single precision rounds them.
 _MARKS = (float(np.float32(-99.99)), -99.99, -999.0)

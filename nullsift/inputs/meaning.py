@@ -1,9 +1,9 @@
 """What a series' values are said to be."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from nullsift.options import BenchmarkKind, Kind, Units
+from nullsift.options import BenchmarkKind, Kind, Metric, Units
 
 
 @dataclass(frozen=True)
@@ -15,14 +15,14 @@ class Meaning:
 
     kind: Kind | BenchmarkKind | None
     units: Units | None
-    role: Literal["strategies", "benchmark", "factors", "cash"] = "strategies"
+    role: Literal["strategies", "benchmark", "factors", "cash", "book"] = "strategies"
     capital: float | None = None
     heading: str | None = None
 
     @property
     def prefix(self) -> str:
         """How the names of the options that say so begin."""
-        return {"strategies": "--", "cash": "--cash-"}.get(self.role, "--benchmark-")
+        return {"strategies": "--", "cash": "--cash-", "book": "--book-"}.get(self.role, "--benchmark-")
 
     @property
     def scale(self) -> float:
@@ -33,5 +33,7 @@ class Meaning:
             return f"profits on a capital of {self.capital:,.10g}"
         if self.kind == "equity":
             return "levels or prices"
+        if self.kind in get_args(Metric):
+            return "losses, where lower is better" if self.kind == "loss" else "scores, where higher is better"
         noun = {"cumulative": "running totals", "log-returns": "log returns"}.get(str(self.kind), "returns")
         return f"{self.units or 'decimal'} {noun}"

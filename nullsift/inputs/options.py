@@ -7,13 +7,14 @@ from typing import Any, Literal, cast, get_args, get_origin
 from zoneinfo import ZoneInfo
 
 from nullsift.errors import InputError, checked_moment, require
-from nullsift.options import BenchmarkKind, Kind, ReadOptions, Units
+from nullsift.options import BenchmarkKind, Kind, Metric, ReadOptions, Units
 
 _CHOICES = {
     name: get_args(first)
     for name, hint in ReadOptions.__annotations__.items()
     if get_origin(first := get_args(hint)[0]) is Literal
 }
+_OF_RETURNS = ("units", "turnover", "cost_bps", "benchmark_kind", "benchmark_units")
 
 
 def reading_options(given: Mapping[str, Any]) -> ReadOptions:
@@ -43,6 +44,8 @@ def reading_options(given: Mapping[str, Any]) -> ReadOptions:
         raise InputError("--table and --query both say what to read. Give one of them.")
     if (options.get("kind") == "pnl") != ("capital" in options):
         raise InputError("--kind pnl and --capital go together: a return is profit over capital. Give both.")
+    if (metric := metric_of(options)) and (idle := [name for name in _OF_RETURNS if name in options]):
+        raise InputError(f"--{idle[0].replace('_', '-')} has no effect: a {metric} is taken as it is. Leave it out.")
     return cast(ReadOptions, options)
 
 
@@ -58,10 +61,17 @@ def kind_of(options: ReadOptions) -> Kind:
     return options.get("kind") or "returns"
 
 
+def metric_of(options: Mapping[str, Any]) -> Metric | None:
+    """What the values are, if they are no returns."""
+    return options.get("kind") if options.get("kind") in get_args(Metric) else None
+
+
 def said_of(role: str, options: ReadOptions) -> tuple[BenchmarkKind | None, Units | None]:
-    """The kind and the units that were given for the benchmark, or for cash."""
+    """The kind and the units that were given for the benchmark, for cash or for the book."""
     if role == "cash":
         return options.get("cash_kind"), options.get("cash_units")
+    if role == "book":
+        return options.get("book_kind"), options.get("book_units")
     return options.get("benchmark_kind"), options.get("benchmark_units")
 
 

@@ -1,5 +1,6 @@
 """Series from other sources than the strategies': a benchmark, factors, cash and turnover."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +12,13 @@ from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.headings import RISK_FREE, plain
 from nullsift.inputs.layout import Arranged, arrange
 from nullsift.inputs.meaning import Meaning
-from nullsift.inputs.options import reading_options
+from nullsift.inputs.options import metric_of, reading_options
 from nullsift.inputs.plausibility import is_riskless
 from nullsift.inputs.shifts import shifted
 from nullsift.inputs.sources import load
 from nullsift.inputs.table import check_present
 from nullsift.inputs.values import to_returns
-from nullsift.messages import listed, quoted
+from nullsift.messages import listed, offer, quoted
 from nullsift.options import ReadOptions, SpellingOptions
 from nullsift.panel import Panel, Period
 
@@ -40,12 +41,14 @@ def returns_of(part: Arranged, names: list[str], said: Meaning) -> Panel:
 
 
 def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[str, Panel]:
-    """The place and the returns of a benchmark's term, or of cash, that has its own file or frame."""
+    """The place and the returns of a benchmark's term, or of cash or the book, that has its own file or frame."""
     if isinstance(term.source, Panel):
         return f"the study's {term.role}", term.source
     if term.role == "cash":
         units = options.get("cash_units") or options.get("benchmark_units")
         options = options | {"benchmark_kind": options.get("cash_kind"), "benchmark_units": units}
+    if term.role == "book":
+        options = options | {"benchmark_kind": options.get("book_kind"), "benchmark_units": options.get("book_units")}
     role = f"the {term.role}"
     found = _arrange(term.source, role, options, period, [] if term.column is None else [term.column])
     if len(found.panel.names) != 1:
@@ -53,10 +56,38 @@ def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[
             f"--{term.role} {quoted(f'{found.place}:COLUMN')}" if as_path(term.source) else "only its dates and values"
         )
         raise InputError(f"{found.place} holds several series: {listed(found.panel.names)}. Choose one: give {way}.")
-    meaning = Meaning(options.get("benchmark_kind"), options.get("benchmark_units"), term.role)
+    meaning = Meaning(metric_of(options) or options.get("benchmark_kind"), options.get("benchmark_units"), term.role)
     place = f"{found.place}: {role}" if as_path(term.source) else found.place
     panel = returns_of(found, list(found.panel.names), meaning)
     return place, shifted(panel, options.get("benchmark_shift") if term.role == "benchmark" else None)
+
+
+def read_assets(source: object, assets: Sequence[str], options: ReadOptions, period: Period) -> tuple[str, Panel]:
+    """The place and the returns of some series of a table, or of a folder that has a file for each."""
+    if isinstance(source, Panel):
+        place, present, panel = "the study's benchmark", list(source.names), source
+    else:
+        sources, _ = expand(source, ())
+        meaning = Meaning(
+            metric_of(options) or options.get("benchmark_kind"), options.get("benchmark_units"), "benchmark"
+        )
+        parts = [
+            _arrange(each, "the benchmark", options, period, list(assets), name or "")
+            for each, name in zip(sources, file_names(sources), strict=True)
+        ]
+        place, present = (
+            str(as_path(source) or "the benchmark"),
+            [n for part in parts for n in (*part.panel.names, *part.passed_over)],
+        )
+        parts = [part for part in parts if not set(assets).isdisjoint(part.panel.names)]
+        panels = [shifted(returns_of(part, list(assets), meaning), options.get("benchmark_shift")) for part in parts]
+    if lacking := sorted(set(assets).difference(present)):
+        raise InputError(
+            f"{place} has no series {quoted(lacking[0])}, which --benchmark-by asks for. {offer(lacking[0], present)}"
+        )
+    if not isinstance(source, Panel):
+        panel = merge(panels, [part.place for part in parts], options.get("periods_per_year"))
+    return place, panel
 
 
 def read_factors(factors: object, options: ReadOptions, period: Period | None) -> tuple[str, Panel]:
@@ -100,9 +131,11 @@ def _spelling(options: ReadOptions) -> ReadOptions:
     return reading_options({name: options.get(name) for name in SpellingOptions.__annotations__})
 
 
-def _arrange(source: object, role: str, options: ReadOptions, period: Period | None, names: list[str]) -> Arranged:
-    """All of a source's series, or those `names`."""
-    kind = options.get("benchmark_kind")
+def _arrange(
+    source: object, role: str, options: ReadOptions, period: Period | None, names: list[str], part: str | None = None
+) -> Arranged:
+    """All of a source's series, or those `names`. A `part` of several, so called, need not have them all."""
+    kind = metric_of(options) or options.get("benchmark_kind")
     own = ReadOptions(
         kind=None if kind == "yield" else kind,
         units=options.get("benchmark_units"),
@@ -111,16 +144,20 @@ def _arrange(source: object, role: str, options: ReadOptions, period: Period | N
         timezone=options.get("timezone"),
     )
     try:
-        return _series(source, role, own, period, names)
+        return _series(source, role, own, period, names, part)
     except InputError:
         # The files need not be written alike, so the options of spelling apply here only if they are needed.
         if own | _spelling(options) == own:
             raise
-        return _series(source, role, own | _spelling(options), period, names)
+        return _series(source, role, own | _spelling(options), period, names, part)
 
 
-def _series(source: object, role: str, options: ReadOptions, period: Period | None, names: list[str]) -> Arranged:
+def _series(
+    source: object, role: str, options: ReadOptions, period: Period | None, names: list[str], part: str | None
+) -> Arranged:
     table = load(source, options, role)
+    if part is not None:
+        return arrange(table, options, period=period, file_name=part or None)
     found = arrange(table, options, names, period)
     if len(names) == 1 and not found.panel.names and names[0] in table.frame.columns:
         # FILE:COLUMN named the values of a long table.

@@ -90,16 +90,17 @@ def _check_scale(place: str, written: Panel, values: Floats, meaning: Meaning) -
         others = Panel(written.calendar, [written.names[column] for column in steady.tolist()], values[:, steady])
         sure, likely[steady] = _levels(others, len(moves), meaning)
         certain[steady] |= sure
-    if (levels := certain | (likely & (meaning.kind is None))).any():
+    if (levels := certain | (likely & (meaning.kind != "returns"))).any():
         column = int(levels.argmax())
         row, kind = int(np.nanargmax(values[:, column])), f"{meaning.prefix}kind"
         rate = "" if meaning.role == "strategies" else f", or for a yearly rate {kind} yield"
+        simple = "give them as simple returns and " if meaning.kind == "log-returns" else ""
         raise InputError(
             f"{_cell(place, written, row, column)}: values such as {written.values[row, column]:g} look like prices, "
             f"a running total or a yearly rate, not returns. For prices or levels add {kind} equity, for a running "
             f"total {kind} cumulative{rate}."
             + ("" if meaning.units == "percent" else f" {as_percent}")
-            + ("" if certain[column] else f" If they are each period's return, add {kind} returns.")
+            + ("" if certain[column] else f" If they are each period's return, {simple}add {kind} returns.")
         )
 
     ruinous = lowest < WORST_LOSS

@@ -11,7 +11,7 @@ from nullsift.inputs.benchmark import Term, cash_term, parse_terms, possible_col
 from nullsift.inputs.calendars import common_clock, common_period, select
 from nullsift.inputs.files import as_path, expand, file_names
 from nullsift.inputs.layout import Arranged, arrange, matching
-from nullsift.inputs.options import listed_in
+from nullsift.inputs.options import listed_in, metric_of
 from nullsift.inputs.runs import Runs
 from nullsift.inputs.sources import load_parts
 from nullsift.inputs.sweeps import ReadSpec, assemble, places, strategy_names
@@ -44,9 +44,17 @@ class _Reader:
     def __init__(self, source: object, spec: ReadSpec) -> None:
         self.spec, self.options = spec, spec.options
         self.sources, self.skipped = expand(
-            source, whole_files(spec.benchmark, spec.factors, spec.cash, self.options.get("turnover"))
+            source,
+            whole_files(
+                spec.benchmark,
+                spec.factors,
+                spec.cash,
+                spec.book,
+                self.options.get("turnover"),
+                spec.parameters and spec.parameters.place,
+            ),
         )
-        self.wanted = possible_columns(spec.benchmark) | possible_columns(spec.cash)
+        self.wanted = possible_columns(spec.benchmark) | possible_columns(spec.cash) | possible_columns(spec.book)
         self.terms: list[Term] | None = None
         self.holders: list[Arranged] = []
         self.names: dict[str, None] = {}
@@ -72,18 +80,22 @@ class _Reader:
         yield from self._sweep(batch, None)
         if not self.done:
             raise InputError(f"{places(batch)}: no strategy is left beside the benchmark and --ignore. Add one.")
+        if self.spec.parameters:
+            self.spec.parameters.check_used()
 
     def _parts(self, most_cells: int | None) -> Iterator[Arranged]:
         remarks = [f"the files {listed(self.skipped)}"] if self.skipped else []
         runs = Runs()
         for source, name in zip(self.sources, file_names(self.sources), strict=True):
             if isinstance(source, Panel):
-                yield Arranged("returns", "wide", source, stated=Stated("returns"))
+                yield Arranged("returns", "wide", source, stated=Stated(metric_of(self.options) or "returns"))
                 continue
             for table in load_parts(source, self.options, "returns", most_cells, self.wanted):
                 part = arrange(table, self.options, self.wanted, self.spec.period, name)
                 del table
-                if part.panel.calendar.period == "undated" and self.options.get("periods_per_year") is None and name:
+                # Nothing that is shown of a loss or a score depends on the length of a year.
+                needs_year = self.options.get("periods_per_year") is None and not metric_of(self.options)
+                if part.panel.calendar.period == "undated" and needs_year and name:
                     raise InputError(
                         f'{part.place}: no column holds dates. Add one headed "date", name it with --date-column, '
                         "or give --periods-per-year, such as 252 for trading days or 12 for months."
@@ -131,7 +143,9 @@ class _Reader:
 
     def _parse(self, names: Sequence[str], files: Sequence[Path]) -> list[Term]:
         cash = [] if self.spec.cash is None else [cash_term(self.spec.cash, names, files)]
-        return parse_terms(self.spec.benchmark, names, files) + cash
+        book = [] if self.spec.book is None else parse_terms(self.spec.book, names, files, "--book")
+        benchmark = [] if self.spec.assets else parse_terms(self.spec.benchmark, names, files)
+        return benchmark + cash + [replace(term, role="book") for term in book]
 
     def _check_names(self, place: str) -> None:
         """A mistyped --ignore would leave its column among the strategies, and a mistyped --columns would lose some."""

@@ -15,10 +15,11 @@ from nullsift.inputs.clocks import Stamps
 from nullsift.inputs.labels import Codes, Positions, factorised
 from nullsift.inputs.limits import check_size
 from nullsift.inputs.spacing import check_dates
-from nullsift.inputs.table import Parameters, setting
+from nullsift.inputs.table import setting
 from nullsift.messages import quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Panel, Period
+from nullsift.parameters import Parameters
 
 LONGEST_REMEMBERED = 100_000
 

@@ -47,7 +47,7 @@ def load_parts(
     try:
         with path.open("rb") as file:
             magic = file.peek(12)[:12]
-            form = _format(path, magic)
+            form = format_of(path, magic)
             _check_options(str(path), options, form)
             if form == "parquet":
                 yield from read_parquet(path, options, most_cells, shared)
@@ -59,7 +59,7 @@ def load_parts(
         raise InputError(f"{path}: {error.strerror or error}. Give the path of a readable file.") from None
 
 
-def _format(path: Path, magic: bytes) -> str:
+def format_of(path: Path, magic: bytes) -> str:
     if magic[8:] == b"DUCK":
         return "database"
     if magic.startswith(b"PK\x03\x04"):

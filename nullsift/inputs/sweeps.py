@@ -8,19 +8,24 @@ from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.figures import counted
+from nullsift.inputs.assets import Assets, Columns
+from nullsift.inputs.attributes import Attributes
 from nullsift.inputs.benchmark import Term, benchmark_label
-from nullsift.inputs.calendars import merge, span
-from nullsift.inputs.comparison import compared
+from nullsift.inputs.calendars import merge, select, span
+from nullsift.inputs.comparison import Strategies, compared, of_asset
+from nullsift.inputs.compounding import join
 from nullsift.inputs.costs import find_turnover, net_of_costs
 from nullsift.inputs.layout import Arranged, matching
 from nullsift.inputs.meaning import Meaning
-from nullsift.inputs.options import listed_in, reading_options, said_of
-from nullsift.inputs.outside import meaning_of, read_factors, read_term, returns_of
+from nullsift.inputs.options import listed_in, metric_of, reading_options, said_of
+from nullsift.inputs.outside import meaning_of, read_assets, read_factors, read_term, returns_of
 from nullsift.inputs.shifts import shifted
 from nullsift.inputs.spacing import check_series
+from nullsift.mandate import BY_SWEEP
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Frequency, Notes, Panel, Period, Sweep
+from nullsift.parameters import Parameters
 
 # Beyond this share, the verdict would be on another history than the one the user gave.
 MOST_UNCOVERED = 0.25
@@ -32,8 +37,9 @@ class ReadSpec:
 
     `benchmark` is "zero", a column's name, "FILE", "FILE:COLUMN", a blend of those, data in memory or a `Panel`.
     `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
-    a benchmark. A history of fewer than `minimum` periods is refused. Input that `joins` a study takes its
-    frequency, and may be as short as one period.
+    a benchmark, as is the `book`. With `assets`, the benchmark is a source of each strategy's own series. A history of
+    fewer than `minimum` periods is refused. Input that `joins` a study takes its frequency, and may be as short as one
+    period. With `by_file`, each strategy has its file's name as the parameter `sweep`.
     """
 
     def __init__(
@@ -44,8 +50,13 @@ class ReadSpec:
         cash: object = None,
         minimum: int = MINIMUM_PERIODS,
         joins: Frequency | None = None,
+        book: object = None,
+        parameters: Attributes | None = None,
+        assets: Assets | None = None,
+        by_file: bool = False,
     ) -> None:
         self.benchmark, self.options, self.factors, self.cash = benchmark, reading_options(options), factors, cash
+        self.book, self.parameters, self.assets, self.by_file = book, parameters, assets, by_file
         self.period: Period | None = joins[0] if joins else None
         self.minimum = 1 if joins else minimum
         if joins:
@@ -65,10 +76,16 @@ def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], options: Re
 
 
 def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], spec: ReadSpec) -> Sweep:
-    """The strategies in `parts`. `terms` are the benchmark's, then any of cash, and `holders` have their columns."""
+    """The strategies in `parts`. `holders` have the columns of the benchmark's, cash's and the book's `terms`."""
     options, place = spec.options, places(parts)
     meaning = Meaning(options.get("kind"), options.get("units"), capital=options.get("capital"))
-    returns, own = _series(parts, strategy_names(parts, terms, options), meaning, options, options.get("shift"))
+    names, of_book = strategy_names(parts, terms, options), [term for term in terms if term.role == "book"]
+    parameters, terms = _parameters(parts, names, spec), [term for term in terms if term.role != "book"]
+    if spec.assets:
+        # The input may hold the assets' own series too.
+        named = spec.assets.named(list(names), parameters)
+        names -= {*named.values(), *spec.assets.known.values()} - named.keys()
+    returns, own = _series(parts, names, meaning, options, options.get("shift"))
     if spec.period not in (None, returns.calendar.period):
         raise InputError(
             f"{place} is {returns.calendar.period} ({span(returns.calendar)}), but the study is {spec.period}. "
@@ -84,25 +101,66 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     returns = net_of_costs(returns, turnover, options.get("cost_bps"))
 
     outside = [_term(term, holders, options, whole.period) for term in terms]
+    assets = spec.assets.columns(returns.names, parameters) if spec.assets else {}
+    if assets:
+        where, panel = read_assets(spec.benchmark, list(assets), options, whole.period)
+        terms = [*(Term(1, spec.benchmark, asset) for asset in assets), *terms]
+        outside[:0] = [(f"{where}, {quoted(asset)}", select(panel, [asset])) for asset in assets]
     if spec.factors is not None:
         outside.append(read_factors(spec.factors, options, whole.period))
-    meant = meaning_of(parts[0], meaning)
-    sweep, remark = compared(returns, turnover, whole, own, inside, terms, outside, meant, options)
-    returns, label = sweep.returns, benchmark_label(spec.benchmark)
-    said = f"Benchmark: {label}{f' ({remark})' if remark else ''}."
-    said += _coverage(f"--benchmark {quoted(label)}", returns, sweep.benchmark, spec)
-    if sweep.cash is not None:
-        said += f" Cash: {benchmark_label(spec.cash)}." + _coverage("--cash", returns, sweep.cash, spec)
+    read = Strategies(returns, turnover, whole, own, inside, meaning_of(parts[0], meaning), assets)
+    sweep, remark = compared(read, terms, outside, options)
+    returns, said = sweep.returns, _of_references(sweep, assets, remark, spec)
     if sweep.factors is not None:
         said += f" Factors: {listed(outside[-1][1].names)}."
         said += _coverage("--factors", returns, sweep.factors.sum(axis=1), spec)
-    names = set(returns.names)
-    parameters = {name: values for part in parts for name, values in part.parameters.items() if name in names}
+    if of_book:
+        sweep = replace(sweep, book=_book(of_book, holders, returns, spec))
+    parameters = {name: settings for name, settings in parameters.items() if name in names}
     left_out = _left_out(parts, len(whole) - len(whole.dates[inside]))
     closed = names.intersection(name for part in parts for name in part.stated.closed)
     warning = f" Open positions are not valued in {listed(sorted(closed))}, which can't be supported." if closed else ""
     notes = Notes(_summary(parts, returns, meaning, options) + warning, said, left_out)
     return replace(sweep, notes=notes, parameters=parameters, closed=closed)
+
+
+def _parameters(parts: Sequence[Arranged], names: set[str], spec: ReadSpec) -> Parameters:
+    """Those that the user gave outrank the input's own."""
+    found = {name: settings for part in parts for name, settings in part.parameters.items() if name in names}
+    for name, settings in spec.parameters.of(names).items() if spec.parameters else ():
+        found[name] = {**found.get(name, {}), **settings}
+    for part in parts if spec.by_file else ():
+        found |= {name: {BY_SWEEP: part.place, **found.get(name, {})} for name in names.intersection(part.panel.names)}
+    return found
+
+
+def _of_references(sweep: Sweep, assets: Columns, remark: str | None, spec: ReadSpec) -> str:
+    """A sentence each on the benchmark and on cash, which must cover the strategies."""
+    returns, label = sweep.returns, benchmark_label(spec.benchmark)
+    own = f"each strategy's own, by {quoted(spec.assets.by)}, from " if spec.assets else ""
+    said = f"Benchmark: {own}{label}{f' ({remark})' if remark else ''}."
+    if not assets:
+        said += _coverage(f"--benchmark {quoted(label)}", returns, sweep.benchmark, spec)
+    gaps = [
+        asset
+        for (asset, columns), series in zip(assets.items(), sweep.benchmark.T, strict=False)
+        if columns and _coverage(f"The benchmark {quoted(asset)}", of_asset(returns, columns), series, spec)
+    ]
+    if gaps:
+        said += f" Some periods have no return for {listed(gaps)}, and are not tested."
+    if sweep.cash is not None:
+        said += f" Cash: {benchmark_label(spec.cash)}." + _coverage("--cash", returns, sweep.cash, spec)
+    return said
+
+
+def _book(terms: Sequence[Term], holders: Sequence[Arranged], returns: Panel, spec: ReadSpec) -> Floats:
+    """It is read last, and has no say in which periods are tested."""
+    calendar = returns.calendar
+    parts = [join(*_term(term, holders, spec.options, calendar.period), calendar)[:, 0] for term in terms]
+    book = np.sum([term.weight * part for term, part in zip(terms, parts, strict=True)], axis=0)
+    shared = int(np.count_nonzero(~np.isnan(book)))
+    _check_length("--book", shared, spec.minimum, "of overlap with the strategies", "Give a longer history.")
+    return np.asarray(book)
 
 
 def _series(
@@ -119,7 +177,9 @@ def _term(term: Term, holders: Sequence[Arranged], options: ReadOptions, period:
     if term.source is not None:
         return read_term(term, options, period)
     kind, units = said_of(term.role, options)
-    meaning = Meaning(kind or options.get("kind"), units or options.get("units"), term.role, options.get("capital"))
+    # To say that the strategies are returns, however they look, vouches for no other column.
+    inherited = None if options.get("kind") == "returns" else options.get("kind")
+    meaning = Meaning(kind or inherited, units or options.get("units"), term.role, options.get("capital"))
     shift = options.get("benchmark_shift") if term.role == "benchmark" else None
     return f"The {term.role} {quoted(term.column)}", _series(holders, {str(term.column)}, meaning, options, shift)[0]
 
@@ -178,7 +238,9 @@ def _summary(parts: Sequence[Arranged], returns: Panel, meaning: Meaning, option
         values += f", less {options.get('cost_bps'):g} basis points of turnover"
     length = counted(len(calendar), f"{calendar.period} period", f"{calendar.period} periods")
     rate = f"{calendar.periods_per_year:,g} a year"
-    if calendar.period != "undated":
+    if metric_of(options):
+        periods = "in order" if calendar.period == "undated" else span(calendar)
+    elif calendar.period != "undated":
         periods = f"{span(calendar)}, {rate}"
     else:
         periods = rate if options.get("periods_per_year") else f"assumed to be {rate} (set periods_per_year otherwise)"

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -11,8 +11,7 @@ import polars as pl
 from nullsift.errors import InputError
 from nullsift.messages import offer, quoted
 from nullsift.options import Kind, Units
-
-Parameters = Mapping[str, Mapping[str, str | float]]
+from nullsift.parameters import Parameters
 
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 # Dates and names are among the first columns of a table, or else last.

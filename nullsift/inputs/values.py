@@ -1,6 +1,7 @@
 """Values as written to simple decimal returns."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import polars as pl
@@ -11,12 +12,15 @@ from nullsift.inputs.meaning import Meaning
 from nullsift.inputs.plausibility import WORST_LOSS, check_prices, check_returns, is_wild, refuse
 from nullsift.inputs.wandering import ENOUGH, jumpiness
 from nullsift.messages import quoted
+from nullsift.options import Metric
 from nullsift.panel import Panel
 
 
 def to_returns(place: str, panel: Panel, meaning: Meaning) -> Panel:
-    """Simple decimal returns. Levels lose their first period, which has no return."""
+    """Simple decimal returns. Levels lose their first period, which has no return. A loss or a score stays."""
     refuse(place, panel, np.isinf(panel.values), "is infinite. Correct the cell, or leave it empty.")
+    if meaning.kind in get_args(Metric):
+        return panel
     if meaning.kind == "equity":
         way_out = f"If these are returns, leave out {meaning.prefix}kind equity."
         refuse(place, panel, panel.values < 0, f"is negative, which a price or a level can't be. {way_out}")

@@ -10,21 +10,37 @@ from typing import Any
 import numpy as np
 
 from nullsift.errors import InputError
+from nullsift.inputs.assets import Assets
+from nullsift.inputs.attributes import Attributes
 from nullsift.inputs.closures import are_holidays
 from nullsift.inputs.compounding import spanned
+from nullsift.inputs.options import reading_options
 from nullsift.inputs.reading import read_batches
 from nullsift.inputs.spacing import check_joins
-from nullsift.ledger import plans
-from nullsift.ledger.given import Given, Reader, Sources, beside, find_sources, remembered
+from nullsift.ledger import mandates, plans
+from nullsift.ledger.given import (
+    Given,
+    Reader,
+    Sources,
+    assets_of,
+    beside,
+    check_beatable,
+    find_sources,
+    remembered,
+    under,
+)
+from nullsift.ledger.mandates import MandateChange
 from nullsift.ledger.matching import Failure
 from nullsift.ledger.plans import PlanChange
 from nullsift.ledger.sweeps import Added, IncomingSweep, add_sweep
-from nullsift.messages import listed
+from nullsift.mandate import BY_SWEEP, Mandate
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Notes, Panel, Sweep, date_label
+from nullsift.parameters import Parameters, check_known
 from nullsift.plan import ROLES, Plan, Role, source_of
 from nullsift.progress import log
 from nullsift.store import references, studies
+from nullsift.store.attributes import standing_trials
 from nullsift.store.references import Reference
 from nullsift.store.studies import StoredStudy
 from nullsift.store.workspace import Workspace
@@ -33,26 +49,13 @@ from nullsift.validation.universe import checked_trials
 AS_STORED = "Benchmark: as stored."
 
 
-def add_returns(
-    workspace: Workspace,
-    name: str,
-    returns: Any,
-    given: Given,
-    trials: int | None,
-    parameters: Mapping[str, Any] | None,
-) -> Added:
+def add_returns(workspace: Workspace, name: str, returns: Any, given: Given, trials: int | None) -> Added:
     """A sweep from files or from a table."""
     study = studies.find(workspace, name)
-    settings = {str(trial): checked_parameters(each) for trial, each in (parameters or {}).items()}
 
     def reader(sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
-        used = not settings
-        for batch in read_batches(returns, options=reading, joins=study.frequency if study else None, **sources):
-            own = {trial: settings[trial] for trial in batch.returns.names if trial in settings}
-            used |= bool(own)
-            yield replace(batch, parameters={**batch.parameters, **own})
-        if not used:
-            raise InputError(f"`parameters` names none of the strategies: {listed(list(settings))}. Use their names.")
+        joins = study.frequency if study else None
+        return read_batches(returns, options=reading, joins=joins, parameters=given.parameters, **sources)
 
     return add(workspace, name, reader, given, trials)
 
@@ -67,23 +70,40 @@ def add(
 ) -> Added:
     study = studies.find(workspace, name)
     plan = given.plan(study)
+    given = replace(given, reading=under(plan, given.reading))
     change = _amendment(workspace, study, given, required=False) if study else given.change
     stored = _stored(workspace, study, plan) if study else {}
     benchmark: Panel | str = "zero"
     if (known := stored.get("benchmark")) and study and study.frequency and not plan.against_zero:
-        benchmark = Panel(Calendar(known.dates, *study.frequency, study.zoned), [plan.benchmark], known.rows.T)
+        benchmark = Panel(
+            Calendar(known.dates, *study.frequency, study.zoned), known.names or [plan.benchmark], known.rows.T
+        )
+    assets = assets_of(plan, _parameters(workspace, study, None) if study and plan.benchmark_by else None)
+    book, reading = replace(study.mandate if study else Mandate(), **given.mandate).book, given.reading
+    if study and book and given.book is None:
+        with studies.visit(workspace, name) as (database, _):
+            reading = reading_options(
+                {**(last.options("book") if (last := references.book(database, study)) else {}), **reading}
+            )
 
     def against_stored(sources: Sources, reading: ReadOptions) -> Iterator[Sweep]:
-        return reader({"benchmark": benchmark, **sources}, reading)
+        return reader({"benchmark": benchmark, "assets": assets, **sources}, reading)
 
-    found = find_sources(against_stored, plan, given.sources, given.reading, stored)
+    found = find_sources(against_stored, plan, {**given.sources, "book": given.book}, reading, stored, book)
     calendars, kept, notes = [], 0, list[Notes]()
     series: dict[Role, Reference] = {}
+    held, grouped = None, bool(study) or given.mandate.get("group_by") in (None, "", BY_SWEEP)
     with ExitStack() as files:
         # Only the latest batch stays in memory. The file has no name, so a killed process leaves nothing.
         spool, latest = None, None
         for batch in found.batches:
             _check_calendar(name, batch.returns.calendar, stored)
+            check_beatable(plan, batch)
+            if part := Reference.of(batch, "book", remembered(found.reading)):
+                held = part.then(held)
+            if not grouped:
+                check_known("--group-by", given.mandate["group_by"], batch.parameters)
+                grouped = True
             if latest is not None:
                 workspace.root.mkdir(parents=True, exist_ok=True)
                 spool = spool or files.enter_context(TemporaryFile(dir=workspace.root))
@@ -108,7 +128,16 @@ def add(
         added = add_sweep(
             workspace,
             name,
-            IncomingSweep(replay(), calendars, series, tried, failures, given.note, given.reason),
+            IncomingSweep(
+                replay(),
+                calendars,
+                series,
+                tried,
+                failures,
+                given.note,
+                given.reason,
+                MandateChange(given.mandate, given.parameters, held),
+            ),
             change,
         )
     lines = dict.fromkeys(line for each in notes for line in vars(each).values() if line)
@@ -138,18 +167,40 @@ def _check_calendar(study: str, calendar: Calendar, stored: Mapping[Role, Refere
 
 
 def amend(workspace: Workspace, name: str, given: Given) -> None:
-    """Without a reason, the settings must be those of the plan already."""
+    """Change the plan or the mandate. Without a reason, the plan's settings must be those that it has already."""
     if (study := studies.find(workspace, name)) is None:
         raise workspace.lacks(name)
-    given.plan(study)
-    if given.reading and not (given.change.reason and given.sources):
+    plan, reads = given.plan(study), given.change.reason and given.sources
+    if given.reading and not (
+        reads or given.book is not None or (given.parameters and {*given.reading} == {"encoding"})
+    ):
         option = min(given.reading).replace("_", "-")
         raise InputError(f"--{option} has no effect: only a series that comes with an amendment is read. Leave it out.")
+    given = replace(given, reading=under(plan, given.reading))
     if given.change.reason is None:
         given.change.check_unchanged(study)
-        return
-    changed = plans.amend(workspace, name, _amendment(workspace, study, given, required=True))
-    log.info("The plan of study %r %s.", name, "is amended" if changed else "already says so")
+    change, book = _amendment(workspace, study, given, required=True), None
+    if given.book is not None and (blank := _blank(workspace, study)):
+        book = Reference.of(beside(blank, {"book": given.book}, given.reading), "book", remembered(given.reading))
+    with studies.visit(workspace, name) as (database, study):
+        mandates.settle(database, study, MandateChange(given.mandate, given.parameters, book))
+        changed = change.reason is not None and plans.amend(database, study, change)
+    if change.reason is not None:
+        log.info("The plan of study %r %s.", name, "is amended" if changed else "already says so")
+
+
+def _parameters(workspace: Workspace, study: StoredStudy, given: Attributes | None) -> Parameters:
+    with studies.visit(workspace, study.name) as (database, _):
+        return mandates.with_attributes(standing_trials(database, study), given)
+
+
+def _blank(workspace: Workspace, study: StoredStudy) -> Panel | None:
+    """Returns of zero on all the study's dates, for other series to be read beside."""
+    if study.frequency is None:
+        return None
+    with studies.visit(workspace, study.name) as (database, _):
+        calendar = Calendar(plans.dates(database, study), *study.frequency, study.zoned)
+    return Panel(calendar, ["(strategies)"], np.zeros((len(calendar), 1))) if len(calendar) else None
 
 
 def _amendment(workspace: Workspace, study: StoredStudy, given: Given, *, required: bool) -> PlanChange:
@@ -157,17 +208,17 @@ def _amendment(workspace: Workspace, study: StoredStudy, given: Given, *, requir
 
     They are not `required` beside a sweep, one of whose columns may be the new benchmark.
     """
-    if given.change.reason is None or not given.sources or study.frequency is None:
+    if given.change.reason is None or not given.sources or not (blank := _blank(workspace, study)):
         return given.change
-    with studies.visit(workspace, study.name) as (database, _):
-        calendar = Calendar(plans.dates(database, study), *study.frequency, study.zoned)
-    if not len(calendar):
-        return given.change
-    blank = Panel(calendar, ["(strategies)"], np.zeros((len(calendar), 1)))
+    plan, calendar, assets = given.change.plan(study), blank.calendar, None
+    if plan.benchmark_by and "benchmark" in given.sources:
+        parameters = _parameters(workspace, study, given.parameters)
+        Assets(plan.benchmark_by).columns(list(parameters), parameters)
+        assets = assets_of(plan, parameters, only_known=True)
     try:
-        found = beside(blank, given.sources, given.reading)
+        found = beside(blank, {**given.sources, "assets": assets}, given.reading)
     except InputError:
-        if required:
+        if required or assets:
             raise
         return given.change
     closed = np.setdiff1d(calendar.dates, found.returns.calendar.dates)
@@ -193,14 +244,5 @@ def _with_own_columns(
             fixed = study.plan.label(role)
             label = fixed if fixed and source_of(fixed) == plan.label(role) else plan.label(role)
             if known := references.stored(database, study, role, label):
-                brought[role] = series[role].then(known if len(known.rows) == len(series[role].rows) else None)
+                brought[role] = series[role].then(known if known.is_like(series[role]) else None)
     return replace(change, series=brought)
-
-
-def checked_parameters(parameters: Mapping[str, Any]) -> dict[str, str | float]:
-    """Numbers stay numbers, and anything else becomes text."""
-    plain = {str(key): value.item() if isinstance(value, np.generic) else value for key, value in parameters.items()}
-    return {
-        key: value if type(value) in (int, float) and np.isfinite(float(value)) else str(value)
-        for key, value in plain.items()
-    }

@@ -9,11 +9,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from nullsift.errors import InputError
+from nullsift.inputs.attributes import Attributes
 from nullsift.inputs.calendars import merge
 from nullsift.inputs.files import relative_to
 from nullsift.inputs.limits import BATCH_CELLS
 from nullsift.ledger import adding, journal
-from nullsift.ledger.given import Sources, beside
+from nullsift.ledger.given import Sources, beside, check_trial
 from nullsift.ledger.journal import Entry, Search
 from nullsift.ledger.matching import Failure
 from nullsift.ledger.plans import PlanChange
@@ -79,10 +80,10 @@ def _store(workspace: Workspace, search: Search, entries: Sequence[Entry]) -> No
             whole = merge([returns for _, returns in group], [entry.name for entry, _ in group], rate)
             traded = [replace(own, values=e.turnover[:, None]) for e, own in group if e.turnover is not None]
             turnover = merge(traded, [each.names[0] for each in traded], rate) if traded else None
-            parameters = {entry.name: entry.parameters for entry, _ in group}
+            parameters = Attributes({entry.name: entry.parameters for entry, _ in group})
             closed = {entry.name for entry, _ in group if entry.closed}
             yield replace(
-                beside(whole, sources, reading, turnover), parameters=parameters, notes=Notes(), closed=closed
+                beside(whole, {**sources, "parameters": parameters}, reading, turnover), notes=Notes(), closed=closed
             )
 
     failures = [Failure(each.name, each.error, each.parameters, search.id, each.id) for each in entries if each.error]
@@ -98,7 +99,7 @@ def _store_what_fits(workspace: Workspace, search: Search, entries: Sequence[Ent
     def checked(entry: Entry) -> Entry:
         try:
             if entry.returns:
-                beside(entry.returns, search.given.sources, search.given.reading)
+                check_trial(entry.returns, entry.parameters, search.given, studies.find(workspace, search.study))
         except InputError as error:
             return failed(entry, error)
         return entry

@@ -1,11 +1,13 @@
 """What a user named: the plan's settings, the series to compare with, and how to read them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, product
 from typing import Any, Self
 
 from nullsift.errors import InputError
+from nullsift.inputs.assets import Assets
+from nullsift.inputs.attributes import Attributes
 from nullsift.inputs.benchmark import (
     NO_BENCHMARK,
     benchmark_label,
@@ -14,11 +16,15 @@ from nullsift.inputs.benchmark import (
     factors_label,
     unread_columns,
 )
-from nullsift.inputs.options import reading_options
+from nullsift.inputs.files import as_path
+from nullsift.inputs.options import metric_of, reading_options
 from nullsift.inputs.reading import read
-from nullsift.ledger.plans import PlanChange
+from nullsift.ledger.plans import VALUES, PlanChange
+from nullsift.mandate import Mandate
+from nullsift.messages import listed
 from nullsift.options import BenchmarkOptions, ReadOptions
 from nullsift.panel import Panel, Sweep
+from nullsift.parameters import Parameters, Settings
 from nullsift.plan import ROLES, Plan, Role, read_plan, source_of
 from nullsift.store.references import Reference
 from nullsift.store.studies import StoredStudy
@@ -40,13 +46,19 @@ DESCRIBES: dict[str, tuple[Role, ...]] = {
 
 @dataclass(frozen=True)
 class Given:
-    """`sources` has the benchmark, factors and cash as they were given, where they need reading."""
+    """`sources` has the benchmark, factors and cash as they were given, where they need reading.
+
+    `mandate` has the settings of the decision that were named, and `book` is that one as it was given.
+    """
 
     change: PlanChange
     sources: Sources
     reading: ReadOptions
     note: str | None
     reason: str | None
+    mandate: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Attributes | None = None
+    book: Any = None
 
     @classmethod
     def of(cls, benchmark: Any, options: Mapping[str, Any], amend: str | None = None) -> Self:
@@ -59,8 +71,28 @@ class Given:
         settings |= {role: label(sources[role]) for role, label in LABELS.items() if role in sources}
         if cash_source(sources.get("cash")) is None:
             sources.pop("cash", None)
+        if settings.get("benchmark_by") and "benchmark" in sources and not as_path(sources["benchmark"]):
+            settings["benchmark"] = "a table given in Python"
+        reading, book = reading_options(options), options.get("book")
+        if metric := metric_of(reading):
+            _check_metric(metric, settings, options)
+            settings["measure"] = metric
+        mandate = {name: options[name] for name in Mandate.__annotations__ if options.get(name) is not None}
+        if book is not None:
+            mandate["book"] = None if (label := benchmark_label(book)).lower() == "zero" else label
+        Mandate(**mandate)
+        parameters = (
+            None if options.get("parameters") is None else Attributes(options["parameters"], reading.get("encoding"))
+        )
+        said = options.get("note"), options.get("reason")
         return cls(
-            PlanChange(settings, amend), sources, reading_options(options), options.get("note"), options.get("reason")
+            PlanChange(settings, amend),
+            sources,
+            reading,
+            *said,
+            mandate,
+            parameters,
+            book if mandate.get("book") else None,
         )
 
     def plan(self, study: StoredStudy | None) -> Plan:
@@ -68,7 +100,39 @@ class Given:
         if study is None and "benchmark" not in self.sources:
             raise InputError(NO_BENCHMARK)
         check_described(self.reading, plan := self.change.plan(study))
+        if self.book is None and (idle := [name for name in self.reading if name.startswith("book")]):
+            raise InputError(f"--{idle[0].replace('_', '-')} has no effect: there is no book to read. Leave it out.")
+        if plan.metric:
+            _check_metric(plan.metric, {}, self.mandate)
         return plan
+
+
+def _check_metric(metric: str, settings: Mapping[str, Any], options: Mapping[str, Any]) -> None:
+    idle = [name for name in ("horizon", "target_volatility", "book") if options.get(name) is not None]
+    if idle := idle + (["measure"] if settings.get("measure", metric) != metric else []):
+        raise InputError(f"--{idle[0].replace('_', '-')} has no effect: a {metric} is no return. Leave it out.")
+
+
+def under(plan: Plan, reading: ReadOptions) -> ReadOptions:
+    """The options to read a study's values with, which are all returns, all losses or all scores."""
+    if reading.get("kind") and metric_of(reading) != plan.metric:
+        raise InputError(f"--kind is {reading.get('kind')}, but the study holds {VALUES[plan.metric]}. Start another.")
+    return reading_options({**reading, "kind": plan.metric}) if plan.metric else reading
+
+
+def assets_of(plan: Plan, known: Parameters | None = None, *, only_known: bool = False) -> Assets | None:
+    """How to find each strategy's own benchmark, given the parameters that are `known` already."""
+    if not plan.benchmark_by:
+        return None
+    return Assets(plan.benchmark_by, Assets(plan.benchmark_by).named(list(known or ()), known or {}), only_known)
+
+
+def check_beatable(plan: Plan, sweep: Sweep) -> None:
+    if plan.metric == "loss" and plan.against_zero and not (sweep.returns.values < 0).any():
+        raise InputError(
+            "No loss is below zero, so none can beat --benchmark zero. Name the model to beat, such as a naive "
+            f"forecast. There are: {listed(sweep.returns.names)}."
+        )
 
 
 def check_described(reading: ReadOptions, plan: Plan) -> None:
@@ -81,14 +145,21 @@ def check_described(reading: ReadOptions, plan: Plan) -> None:
 
 def remembered(reading: ReadOptions) -> dict[str, Any]:
     """The options that a stored series is read with again."""
-    return {name: value for name, value in reading.items() if name in DESCRIBES}
+    return {name: value for name, value in reading.items() if name in DESCRIBES or name.startswith("book")}
 
 
 def beside(returns: Panel, sources: Sources, reading: ReadOptions, turnover: Panel | None = None) -> Sweep:
     """Returns that were already read, with the `sources` read just as they would be beside them."""
-    own = {"turnover": turnover, "shift": 0 if "shift" in reading else None}
+    own = {"turnover": turnover, "shift": 0 if "shift" in reading else None, "kind": metric_of(reading)}
     options = reading_options({name: reading.get(name) for name in BenchmarkOptions.__annotations__} | own)
     return read(returns, options=options, joins=returns.calendar.frequency, **{"benchmark": "zero", **sources})
+
+
+def check_trial(returns: Panel, settings: Settings, given: Given, study: StoredStudy | None) -> None:
+    """Refuse one recorded trial if the series that it is compared with can't be read beside it."""
+    plan, parameters = given.plan(study), Attributes({returns.names[0]: settings})
+    assets = assets_of(plan) if "benchmark" in given.sources else None
+    beside(returns, {**given.sources, "parameters": parameters, "assets": assets}, under(plan, given.reading))
 
 
 @dataclass(frozen=True)
@@ -102,14 +173,20 @@ class Found:
 
 
 def find_sources(
-    reader: Reader, plan: Plan, sources: Sources, reading: ReadOptions, stored: Mapping[Role, Reference]
+    reader: Reader,
+    plan: Plan,
+    sources: Sources,
+    reading: ReadOptions,
+    stored: Mapping[Role, Reference],
+    book: str | None = None,
 ) -> Found:
-    """Read a sweep with each series that the plan has.
+    """Read a sweep with each series that the plan has, and with the `book` of this label.
 
     One that the user left out is looked for where the plan says, since it may have gained periods. Where it is no
     longer there it is left out, for the `stored` values to serve.
     """
-    labels = {role: source_of(label) for role in ROLES if (label := plan.label(role))}
+    labels: dict[str, str] = {role: source_of(label) for role in ROLES if (label := plan.label(role))}
+    labels |= {"book": book} if book else {}
     choices = {role: [label, None] if sources.get(role) is None else [sources[role]] for role, label in labels.items()}
     for role, known in stored.items():
         if benchmark_label(choices[role][0]) == labels[role]:

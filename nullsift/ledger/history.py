@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, replace
 from itertools import pairwise
 
+from nullsift.decision.pipeline import validate
 from nullsift.errors import NullsiftError
 from nullsift.figures import counted, figure
 from nullsift.progress import log
@@ -16,7 +17,7 @@ from nullsift.store.workspace import Workspace
 from nullsift.validation.findings import Findings
 from nullsift.validation.ledger import Amendment, Copy, Ledger
 from nullsift.validation.looks import Looks
-from nullsift.validation.pipeline import run_tiers, validate
+from nullsift.validation.pipeline import run_tiers
 from nullsift.validation.verdict import Outcome
 
 COPIES_LISTED = 100
@@ -131,6 +132,8 @@ def _events(database: Database, before: StoredRun, study: StoredStudy) -> list[s
         if sweep.entry.retracted and sweep.revision not in gone
     ]
     events += [f"The plan was amended: {plan.reason}" for plan in study.plans[len(then.plans) :]]
+    if then.mandate != study.mandate:
+        events.append("The horizon, target volatility, grouping or book was changed.")
     if then.revision < study.revision and holdout(database, then) != holdout(database, study):
         events.append("The holdout was opened.")
     return events

@@ -62,7 +62,7 @@ def _recorded(database: Database, study: StoredStudy, strategies: Sequence[str])
 def _test(sealed: StoredUniverse) -> Holdout:
     """The robust test on the sealed periods alone, with Holm's correction for the number opened."""
     plan, names = sealed.plan, sealed.names
-    periods = np.count_nonzero(~np.isnan(sealed.load(slice(None)) + sealed.benchmark), axis=1)
+    periods = np.count_nonzero(~np.isnan(sealed.load(slice(None)) + sealed.benchmarks[sealed.asset]), axis=1)
     if periods.min() < MIN_PERIODS:
         raise InputError(
             f"{names[int(periods.argmin())]!r} has {periods.min()} periods from {plan.holdout_from} on, and a test "

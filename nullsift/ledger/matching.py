@@ -130,12 +130,12 @@ class Matcher:
             rows = trial_returns.gather(self.database, standing[::-1], np.array(ids), keys)
             return dict(zip(ids, np.where(np.isin(keys, ends), np.nan, rows), strict=True))
 
-        market = benchmark.on(dates)[0] if benchmark else None
+        market = benchmark.on(dates)[0] if benchmark and not benchmark.names else None
 
         def revises(known: Known, name: str, row: Floats) -> bool:
             """Two series of one sweep are two trials, and so are two with other parameters."""
-            settings = [json.loads(known.parameters or "{}"), batch.parameters.get(name)]
-            alike = not all(settings) or settings[0] == settings[1]
+            fewer, more = sorted([json.loads(known.parameters or "{}"), batch.parameters.get(name, {})], key=len)
+            alike = fewer.items() <= more.items()
             if not (known.stands and alike and known.trial not in self.met and known.sweep != self.revision):
                 return False
             return is_revision(histories[known.trial], row, firsts()[known.trial], market)

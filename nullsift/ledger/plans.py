@@ -14,7 +14,8 @@ from nullsift.store import references, studies, trial_returns
 from nullsift.store.database import Database
 from nullsift.store.references import Reference
 from nullsift.store.studies import StoredStudy
-from nullsift.store.workspace import Workspace
+
+VALUES = {None: "returns", "loss": "losses", "score": "scores"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,16 @@ class PlanChange:
         settings = dict(self.settings)
         if settings.get("measure", "alpha") != "alpha":
             settings.setdefault("factors", None)
+        if "benchmark" in settings and settings["benchmark"].lower() == "zero":
+            settings.setdefault("benchmark_by", None)
         asked = replace(study.plan, **settings)
+        if asked.metric != study.plan.metric:
+            raise InputError(
+                f"Study {study.name!r} holds {VALUES[study.plan.metric]}, and can't hold {VALUES[asked.metric]} too. "
+                "Start another study."
+            )
+        if asked.benchmark_by != study.plan.benchmark_by and self.reason is not None and "benchmark" not in settings:
+            raise InputError("A change of --benchmark-by needs the series to go with it. Give --benchmark too.")
         if asked.holdout_from != study.plan.holdout_from:
             raise InputError(
                 f"Study {study.name!r} fixed --holdout-from at {study.plan.holdout_from or 'none'}, and no amendment "
@@ -101,12 +111,11 @@ def _relabelled(database: Database, study: StoredStudy, plan: Plan, change: Plan
     return plan
 
 
-def amend(workspace: Workspace, name: str, change: PlanChange) -> bool:
+def amend(database: Database, before: StoredStudy, change: PlanChange) -> bool:
     """Whether the plan changed."""
-    with studies.visit(workspace, name) as (database, before):
-        after = settle(database, name, change)
-        check_workable(after, dates(database, after))
-        return after.plan != before.plan
+    after = settle(database, before.name, change)
+    check_workable(after, dates(database, after))
+    return after.plan != before.plan
 
 
 def dates(database: Database, study: StoredStudy) -> Dates:

@@ -10,8 +10,8 @@ from typing import Any
 from filelock import FileLock
 
 from nullsift.drafts import write_files
-from nullsift.report.files import LATEST, REPORT, RESULT, SNAPSHOTS, TABLE, save
-from nullsift.report.index import index_page
+from nullsift.report.files import LATEST, REPORT, RUN_FILES, SNAPSHOTS, replace_files, save
+from nullsift.report.index import index_page, link
 from nullsift.store import runs
 from nullsift.store.database import transaction
 from nullsift.store.universe import StoredUniverse
@@ -35,7 +35,7 @@ def publish_run(universe: StoredUniverse, findings: Findings, out: str | None) -
     `latest` holds copies, since a folder given with --out may be reused, and links don't work everywhere.
     """
     workspace, study = universe.workspace, universe.stored.name
-    report = save(findings, Path(out) if out else workspace.new_report_folder(study))
+    report = save(findings, Path(out) if out else workspace.new_report_folder(study), workspace.index)
     runs.record(universe, findings, report)
     with indexing(workspace):
         with transaction(workspace) as database:
@@ -43,9 +43,11 @@ def publish_run(universe: StoredUniverse, findings: Findings, out: str | None) -
             outdated = database.rows("runs/outdated", study=study, kept=REPORTS_KEPT, method=METHOD)
         # Runs may finish out of order.
         if latest == str(report):
-            files = {name: report.with_name(name).read_bytes().decode() for name in (TABLE, RESULT, REPORT)}
-            write_files(workspace.reports / study / LATEST, files)
-        _remove(outdated, (TABLE, RESULT, REPORT))
+            folder, written = workspace.reports / study / LATEST, filter(Path.exists, map(report.with_name, RUN_FILES))
+            files = {file.name: file.read_bytes().decode() for file in written}
+            theirs, ours = (f'href="{link(workspace.index, each)}"' for each in (report.parent, folder))
+            replace_files(folder, files | {REPORT: files[REPORT].replace(theirs, ours, 1)})
+        _remove(outdated, RUN_FILES)
     return report
 
 

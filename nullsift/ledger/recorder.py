@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
+from nullsift.inputs.attributes import checked_parameters
 from nullsift.inputs.files import relative_to
 from nullsift.inputs.reading import read
 from nullsift.ledger import journal
-from nullsift.ledger.adding import checked_parameters
 from nullsift.ledger.collecting import collect
-from nullsift.ledger.given import Given, beside
+from nullsift.ledger.given import Given, check_trial, under
 from nullsift.ledger.journal import Entry, Search
 from nullsift.panel import Sweep
 from nullsift.store import studies
@@ -41,7 +41,7 @@ class Recorder:
 
     def __init__(self, workspace: Workspace, study: str, given: Given) -> None:
         found = studies.find(workspace, study)
-        given.plan(found)
+        given = replace(given, reading=under(given.plan(found), given.reading))
         self._workspace, self._search = workspace, Search(study, given, str(Path.cwd()))
         self._frequency, self._checked = found.frequency if found else None, False
         workspace.recorded.mkdir(parents=True, exist_ok=True)
@@ -199,13 +199,13 @@ class Recorder:
     def _record(self, name: str, returns: Any, turnover: Any, parameters: dict[str, Any]) -> None:
         try:
             with relative_to(self._search.folder):
-                sweep = self._read(name, returns, turnover)
+                sweep = self._read(name, returns, turnover, parameters)
         except InputError as error:
             self.fail(name, error, **parameters)
             raise
         self._log(Entry(name, checked_parameters(parameters), sweep.returns, sweep.turnover, closed=bool(sweep.closed)))
 
-    def _read(self, name: str, returns: Any, turnover: Any) -> Sweep:
+    def _read(self, name: str, returns: Any, turnover: Any, parameters: dict[str, Any]) -> Sweep:
         given = self._search.given
         options = given.reading if turnover is None else given.reading | {"turnover": turnover}
         sweep = read(returns, "zero", options, joins=self._frequency)
@@ -213,7 +213,7 @@ class Recorder:
             raise InputError(f"Trial {name!r} has {len(sweep.returns.names)} series. Give one, with its dates.")
         if not self._checked:
             # A bad benchmark shows at the first trial, and not when the search is over.
-            beside(sweep.returns, given.sources, given.reading)
+            check_trial(sweep.returns, parameters, given, studies.find(self._workspace, self._search.study))
             self._frequency, self._checked = sweep.returns.calendar.frequency, True
         return sweep
 

@@ -8,7 +8,8 @@ import numpy as np
 from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.inputs.calendars import common_clock
-from nullsift.ledger import plans
+from nullsift.ledger import mandates, plans
+from nullsift.ledger.mandates import MandateChange
 from nullsift.ledger.matching import Failure, Matcher
 from nullsift.ledger.plans import PlanChange
 from nullsift.panel import Calendar, Sweep, union_of_dates
@@ -34,6 +35,7 @@ class IncomingSweep:
     failures: Sequence[Failure] = ()
     note: str | None = None
     reason: str | None = None
+    mandate: MandateChange = field(default_factory=MandateChange)
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
                 copy = replace(whole, dates=own, rows=whole.on(own))
                 complete = copy.observations == whole.observations and len(own) == len(whole.dates)
                 references.save(database, revision, role, getattr(study.plan, role), copy, complete=complete)
+        mandates.settle(database, study, incoming.mandate, matcher.met)
     return Added(
         name,
         number,

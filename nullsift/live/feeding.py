@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.figures import counted, figure
+from nullsift.inputs.assets import Assets
 from nullsift.inputs.benchmark import benchmark_label, cash_label, cash_source
 from nullsift.inputs.calendars import common_clock
 from nullsift.inputs.options import kind_of, reading_options
 from nullsift.inputs.reading import read
-from nullsift.ledger.given import Sources, check_described, find_sources
+from nullsift.ledger.given import Sources, check_described, find_sources, under
 from nullsift.live import store
 from nullsift.live.changes import Restatement
 from nullsift.live.records import Promotion
@@ -60,6 +63,26 @@ class Fed:
         return "\n".join(lines)
 
 
+@dataclass(frozen=True)
+class Member:
+    """A strategy that is live, by itself or in a portfolio."""
+
+    label: str
+    name: str
+    asset: str
+    live_from: datetime
+    typical: float
+
+
+def _members(promotions: Mapping[str, Promotion]) -> dict[str, Member]:
+    """Each from the first date that any promotion needs it."""
+    found: dict[str, Member] = {}
+    for each in sorted(promotions.values(), key=lambda each: each.live_from):
+        for (label, name), asset in zip(each.held.items(), each.assets or repeat(""), strict=False):
+            found.setdefault(label, Member(label, name, asset, each.live_from, each.typical))
+    return found
+
+
 def feed(workspace: Workspace, name: str, returns: Any, options: Mapping[str, Any]) -> Fed:
     """Store what is new or restated, all of it or none."""
     sources: Sources = {role: options.get(role) for role in ROLES}
@@ -68,22 +91,24 @@ def feed(workspace: Workspace, name: str, returns: Any, options: Mapping[str, An
             raise InputError(f"Study {name!r} has no live strategy to feed. `nullsift promote` makes one live.")
         terms = next(iter(promotions.values()))
         found = {role: references.stored(database, study, role, terms.plan.label(role)) for role in ROLES}
-    check_described(reading := reading_options(options), terms.plan)
+    check_described(reading := under(terms.plan, reading_options(options)), terms.plan)
     _check_sources(terms.plan, sources)
+    known = {key: member.asset for member in _members(promotions).values() for key in (member.name, member.label)}
+    assets = Assets(terms.plan.benchmark_by, known, only_known=True) if terms.plan.benchmark_by else None
 
     def reader(given: Sources, options: ReadOptions) -> Iterator[Sweep]:
-        yield read(returns, options=options, joins=study.frequency, **{"benchmark": "zero", **given})
+        own = assets if "benchmark" in given else None
+        yield read(returns, options=options, joins=study.frequency, assets=own, **{"benchmark": "zero", **given})
 
     came = find_sources(reader, terms.plan, sources, reading, {role: known for role, known in found.items() if known})
     sweep = next(came.batches)
-    compared = _references(terms, sweep, "benchmark" in came.roles)
     calendar = sweep.returns.calendar
     common_clock([study.zoned, calendar.zoned], [f"Study {name!r}", "this feed"])
 
     with visit(workspace, name) as (database, _):
-        promotions = store.current(database, name)
-        columns = _columns(sweep.returns.names, promotions, name)
-        fed = [promotions[label] for label in columns]
+        members = _members(store.current(database, name))
+        columns = _columns(sweep.returns.names, members, name)
+        fed = [members[label] for label in columns]
         dates = store.fed_dates(database, study, calendar.dates)
         dates = dates[np.searchsorted(study.keys(dates), calendar.keys)]
         given = sweep.returns.values.T[list(columns.values())]
@@ -91,9 +116,12 @@ def feed(workspace: Workspace, name: str, returns: Any, options: Mapping[str, An
         given[early] = np.nan
         if reading.get("units") is None and kind_of(reading) == "returns":
             _check_scale(fed, given)
-        needed = ~np.isnan(given).all(axis=0)
-        series = [("strategy", each.strategy) for each in fed] + terms.references
-        given = np.vstack([given, np.where(needed, compared, np.nan)])
+        terms = terms.against(sorted({each.asset for each in fed if each.asset}))
+        needed = np.tile(~np.isnan(given).all(axis=0), (len(terms.references), 1))
+        for row, asset in enumerate(terms.assets):
+            needed[row] = ~np.isnan(given[[each.asset == asset for each in fed]]).all(axis=0)
+        series = [("strategy", each.label) for each in fed] + terms.references
+        given = np.vstack([given, np.where(needed, _references(terms, sweep, "benchmark" in came.roles), np.nan)])
         stored = store.returns(database, name, series, dates)
         terms.fill_constants(stored[len(fed) :], calendar.periods_per_year)
         lacking = np.isnan(given[len(fed) :]) & np.isnan(stored[len(fed) :]) & needed
@@ -112,7 +140,7 @@ def feed(workspace: Workspace, name: str, returns: Any, options: Mapping[str, An
             for row in np.flatnonzero(restated.any(axis=1))
         ],
         left_out=[each for k, each in enumerate(sweep.returns.names) if k not in used],
-        absent=[label for label in promotions if label not in columns],
+        absent=[label for label in members if label not in columns],
     )
     log.info("%s\n%s", sweep.notes.returns, outcome)
     return outcome
@@ -136,33 +164,35 @@ def _check_sources(plan: Plan, sources: Sources) -> None:
 
 def _references(terms: Promotion, sweep: Sweep, with_benchmark: bool) -> Floats:
     """A row for each of the promotion's. One that was not read is NaN, and what was fed before may still cover it."""
-    rows = np.full((len(terms.references), len(sweep.benchmark)), np.nan)
+    rows, first = np.full((len(terms.references), len(sweep.benchmark)), np.nan), len(terms.benchmarks)
     if with_benchmark:
-        rows[0] = sweep.benchmark
+        rows[:first] = (
+            sweep.benchmark.T[[sweep.assets.index(each) for each in terms.assets]] if terms.assets else sweep.benchmark
+        )
     if sweep.factors is not None:
         if sweep.factors.shape[1] != terms.factors:
             raise InputError(
                 f"--factors must have the {terms.factors} columns of {terms.plan.factors!r}, in their order."
             )
-        rows[1 : 1 + terms.factors] = sweep.factors.T
+        rows[first : first + terms.factors] = sweep.factors.T
     if sweep.cash is not None:
         rows[-1] = sweep.cash
     return rows
 
 
-def _columns(names: Sequence[str], promotions: dict[str, Promotion], study: str) -> dict[str, int]:
+def _columns(names: Sequence[str], members: dict[str, Member], study: str) -> dict[str, int]:
     """Each live strategy's column: by its label, or by the name it was added under if no other live one shares that."""
     places = {name: column for column, name in enumerate(names)}
-    sharing = Counter(each.name for each in promotions.values())
+    sharing = Counter(each.name for each in members.values())
     columns = {
         label: places[label] if label in places else places[each.name]
-        for label, each in promotions.items()
+        for label, each in members.items()
         if label in places or (each.name in places and sharing[each.name] == 1)
     }
     if not columns:
         raise InputError(
             f"None of {listed(list(names))} is live in study {study!r}. Name the columns as its live strategies "
-            f"are named: {listed(list(promotions))}."
+            f"are named: {listed(list(members))}."
         )
     return columns
 
@@ -180,7 +210,7 @@ def _check_covered(terms: Promotion, calendar: Calendar, lacking: np.ndarray, re
         )
 
 
-def _check_scale(fed: Sequence[Promotion], given: Floats) -> None:
+def _check_scale(fed: Sequence[Member], given: Floats) -> None:
     growth = np.abs(given) / np.array([each.typical for each in fed])[:, None]
     if (moves := growth[growth > 0]).size and (usual := float(np.median(moves))) > IMPLAUSIBLE_GROWTH:
         raise InputError(

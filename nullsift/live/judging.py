@@ -29,10 +29,11 @@ class LiveReturns:
     returns: dict[Series, Floats]
 
     def own(self, promotion: Promotion) -> Floats:
-        """A strategy's returns for as long as this promotion had it live."""
+        """A strategy's returns for as long as this promotion had it live. A portfolio needs all its members'."""
         dates, until = self.calendar.dates, promotion.live_until if promotion.retired_at else datetime.max
         within = (dates >= np.datetime64(promotion.live_from)) & (dates <= np.datetime64(until or datetime.min))
-        return np.where(within, self.returns["strategy", promotion.strategy], np.nan)
+        parts = zip(promotion.held, promotion.member_weights or [1.0], strict=True)
+        return np.where(within, sum(weight * self.returns["strategy", label] for label, weight in parts), np.nan)
 
     def references(self, promotion: Promotion) -> Floats:
         rows = np.array([self.returns[series] for series in promotion.references])
@@ -117,14 +118,19 @@ def unjudged(promotion: Promotion, status: Status, stopped: bool) -> LiveStrateg
         verdict_at_promotion=promotion.verdict,
         status_at_promotion=promotion.standing,
         claim=promotion.claim,
-        benchmark=promotion.plan.benchmark,
+        benchmark=promotion.benchmarks[0][1] if len(promotion.assets) == 1 else promotion.plan.benchmark,
         measure=promotion.plan.measure,
     )
 
 
 def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
-    """The live strategies' returns since promotion, to test like a sweep. None until one has enough to test."""
-    live = [each for each in fed.promotions if not each.retired_at]
+    """The live strategies' returns since promotion, to test like a sweep. None until one has enough to test.
+
+    A portfolio is no trial, and is left out.
+    """
+    if not (live := [each for each in fed.promotions if not (each.retired_at or each.members)]):
+        return None
+    assets = {asset: fed.references(each)[0] for each in live for asset in each.assets}
     returns, references = np.array([fed.own(each) for each in live]), fed.references(live[0])
     observed = ~np.isnan(returns)
     if observed.sum(axis=1).max() < MIN_PERIODS:
@@ -134,12 +140,14 @@ def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
         replace(fed.calendar, dates=fed.calendar.dates[kept]),
         [each.strategy for each in live],
         returns[:, kept].__getitem__,
-        references[0, kept],
+        np.array([*assets.values()] or references[:1])[:, kept].T,
         replace(live[-1].plan, holdout_from=None, block_length=None),
         promoted,
         live[0].study,
         factors=references[1 : 1 + live[0].factors, kept].T if live[0].factors else None,
         cash=references[-1, kept] if live[0].plan.earns_interest else None,
+        parameters={each.strategy: {str(each.plan.benchmark_by): asset} for each in live for asset in each.assets},
+        assets=list(assets),
         out_of_sample=True,
     )
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from filelock import FileLock
 
+from nullsift.decision.pipeline import validate
 from nullsift.drafts import write_files
 from nullsift.errors import NullsiftError
 from nullsift.ledger import publishing
@@ -16,9 +17,8 @@ from nullsift.live.nights import Tonight
 from nullsift.live.records import STATUSES, Night, Problem, Retired, SnapshotResult
 from nullsift.live.report import night_files, snapshot_files
 from nullsift.progress import log
-from nullsift.report.files import REPORT, SNAPSHOTS
+from nullsift.report.files import LATEST, REPORT, SNAPSHOTS
 from nullsift.store.workspace import Workspace
-from nullsift.validation.pipeline import validate
 
 # A study's snapshot, and its files by their paths in the night's folder.
 Snapshot = tuple[SnapshotResult, dict[str, str]]
@@ -85,7 +85,10 @@ def report(
         if tonight.seen == past.seen and (latest is None or latest <= past.last_date):
             changes += past.changes
         night = replace(night, night=past.night + 1, changes=changes)
-    files = night_files(night, tonight.workspace.index)
+    reports = {study: tonight.workspace.reports / study / LATEST / REPORT for study in tonight.studies}
+    files = night_files(
+        night, tonight.workspace.index, {study: file for study, file in reports.items() if file.exists()}
+    )
     write_files(tonight.folder, {name: text for _, own in taken for name, text in own.items()} | files)
     if night.night is not None:
         nights.record(tonight.workspace, night, tonight.seen, alerts(night, changed, past))

@@ -44,9 +44,11 @@ def evidence(strategy: LiveStrategy) -> Chart:
         x=x,
         y=Axis("Evidence (e-value)", SMALLEST_E, top, math.log10, {10.0**n: figure(10.0**n, "amount") for n in powers}),
         series=[
-            Series(f"its bar, {figure(to_decay, 'amount')}", "bad bar-line", [(0, to_decay), (x.high, to_decay)]),
+            Series(f"Bar for decay, {figure(to_decay, 'amount')}", "bad bar-line", [(0, to_decay), (x.high, to_decay)]),
             Series("Decay", "bad", list(enumerate(_shown(track.decay)))),
-            Series(f"its bar, {figure(to_prove, 'amount')}", "found bar-line", [(0, to_prove), (x.high, to_prove)]),
+            Series(
+                f"Bar for an edge, {figure(to_prove, 'amount')}", "found bar-line", [(0, to_prove), (x.high, to_prove)]
+            ),
             Series("Edge", "found", list(enumerate(_shown(track.proof)))),
         ],
         markers=[

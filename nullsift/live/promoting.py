@@ -1,28 +1,28 @@
 """Promoting strategies to live, and retiring them."""
 
-import math
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from numbers import Real
 
 import numpy as np
-import polars as pl
 
+from nullsift.decision.pipeline import validate
+from nullsift.decision.portfolio import portfolio_name
 from nullsift.errors import InputError, checked_moment, require
 from nullsift.figures import counted, figure
 from nullsift.ledger import versions
-from nullsift.live import store
+from nullsift.live import store, terms
 from nullsift.live.records import Promotion
 from nullsift.panel import Floats, Period, period_keys
 from nullsift.plan import Plan
 from nullsift.progress import log
 from nullsift.store import runs
+from nullsift.store.attributes import standing_table
 from nullsift.store.database import Database, transaction
 from nullsift.store.studies import StoredStudy, visit
 from nullsift.store.universe import StoredUniverse
 from nullsift.store.workspace import Workspace, now
 from nullsift.validation.findings import Findings
-from nullsift.validation.pipeline import validate
 
 LARGEST_CLAIM = 50
 PROMOTIONS_LISTED = 10
@@ -38,19 +38,28 @@ def promote(
             raise InputError(
                 f"Study {name!r} has no dates, so live returns can't be told from its history. Add dated ones."
             )
-        already, wanted = store.current(database, name), versions.chosen(database, name, strategies)
-        own = StoredUniverse(database, study, only=wanted.keys() - already.keys())
+        already, whole = (
+            store.current(database, name),
+            portfolio_name(standing_table(database, study)["label"].to_pylist()),
+        )
+        wanted = [*versions.chosen(database, name, (each for each in strategies if each != whole))]
+        wanted += [whole] * (whole in strategies)
+        own = StoredUniverse(database, study, only=set(wanted) - already.keys())
         _check_plan(study.plan, already.values())
-        starts = _starts(database, study, wanted, asked)
+        starts = _starts(database, study, wanted, already, asked)
         for each in filter(None, map(already.get, wanted)):
             if claim not in (None, each.claim) or (asked and starts[each.strategy] != each.live_from):
                 raise InputError(
                     f"{each.strategy!r} is live from {each.first_day} with a claim of {figure(each.claim, 'ratio')}, "
                     "and those are fixed. To change them, retire it and promote it again."
                 )
-        given = dict(database.rows("trials/names", trials=own.ids.tolist()))
-    names = [given[trial] for trial in own.ids.tolist()]
-    new, histories = _fix_terms(own, names, starts, claim) if names else ([], [])
+    new, histories = list[Promotion](), list[Floats]()
+    if set(wanted) - already.keys():
+        findings = _findings(own)
+        new, histories = terms.of_strategies(own, findings, starts, claim)
+        if whole in wanted and whole not in already:
+            promotion, history = terms.of_portfolio(own, findings, starts[whole], claim)
+            new, histories = [*new, promotion], [*histories, history]
     with visit(workspace, name) as (database, _):
         # Another process may have promoted some of them in the meantime.
         already = store.current(database, name)
@@ -89,20 +98,24 @@ def _checked(strategies: Sequence[str], start: object, claim: float | None) -> d
 def _check_plan(plan: Plan, already: Collection[Promotion]) -> None:
     """A study has one feed and one e-BH, so its live strategies must be judged alike."""
     for each in already:
-        for setting in ("benchmark", "measure", "factors", "cash", "alpha"):
+        for setting in ("benchmark", "measure", "factors", "cash", "alpha", "benchmark_by"):
             if (then := getattr(each.plan, setting)) != getattr(plan, setting):
                 raise InputError(
-                    f"{each.strategy!r} is live under --{setting} {then!r}, which the plan has since changed. "
-                    "Retire the study's live strategies before promoting any under the new plan."
+                    f"{each.strategy!r} is live under --{setting.replace('_', '-')} {then!r}, which the plan has since "
+                    "changed. Retire the study's live strategies before promoting any under the new plan."
                 )
 
 
 def _starts(
-    database: Database, study: StoredStudy, labels: Collection[str], asked: datetime | None
+    database: Database, study: StoredStudy, labels: Collection[str], already: Collection[str], asked: datetime | None
 ) -> dict[str, datetime]:
     """Where evidence begins: never on a period that the study has stored, or that the strategy was live for before."""
     stored = database.value("returns/last_date", study=study.name)
     earlier = {each.strategy: each.live_until for each in store.promotions(database, study.name) if each.live_until}
+    # A member of a portfolio has been watched as well.
+    earlier |= {
+        label: last for label, last in database.rows("feeds/last_dates", study=study.name) if label not in already
+    }
     seen = {label: max(stored, earlier.get(label, stored)) for label in labels}
     first = _period_start(asked, study.period, after=False) if asked else datetime.min
     following = {last: _period_start(last, study.period, after=True) for last in set(seen.values())}
@@ -119,32 +132,6 @@ def _period_start(moment: datetime, period: Period, *, after: bool) -> datetime:
     return start
 
 
-def _fix_terms(
-    chosen: StoredUniverse, names: Sequence[str], starts: dict[str, datetime], claim: float | None
-) -> tuple[list[Promotion], list[Floats]]:
-    """Each strategy's promotion, and its history by the same weights. `names` are as they were given."""
-    findings, plan = _findings(chosen), chosen.plan
-    verdict, number = findings.verdict, findings.ledger.run if findings.ledger else None
-    found = findings.strategies.filter(pl.col("strategy").is_in(chosen.names))
-    standings = found.select("strategy", "status", "shrunken_information_ratio").rows_by_key("strategy", unique=True)
-    factors = np.empty((0, len(chosen.calendar))) if chosen.factors is None else chosen.factors.T
-    compared = [chosen.benchmark, *factors, *([] if chosen.cash is None else [chosen.cash])]
-    promotions, histories = [], []
-    for name, label, returns in zip(names, chosen.names, chosen.load(slice(None)), strict=True):
-        # Fitting the weights again to live returns would be looking ahead.
-        weights = chosen.measure(returns[None]).weights[0, : 1 + len(compared)]
-        history = weights @ np.vstack([returns, *compared])
-        standing, shrunken = standings[label]
-        ratio = float(shrunken or 0 if claim is None else claim)
-        mean = ratio and ratio * _deviation(label, history) / math.sqrt(chosen.calendar.periods_per_year)
-        moves = np.abs(returns[np.abs(returns) > 0])
-        typical = float(moves.mean()) if len(moves) else math.inf
-        terms = (verdict, standing, number, ratio, mean, typical, plan, weights.tolist())
-        promotions.append(Promotion(0, chosen.stored.name, label, name, now(), starts[label], *terms))
-        histories.append(history)
-    return promotions, histories
-
-
 def _findings(chosen: StoredUniverse) -> Findings:
     """Those of the study as it stands: its latest run's if that is current, and otherwise found anew."""
     with transaction(chosen.workspace) as database:
@@ -155,13 +142,6 @@ def _findings(chosen: StoredUniverse) -> Findings:
         everyone = StoredUniverse(database, chosen.stored)
     log.info("Testing the study as it stands, for the verdict and the claim.")
     return validate(everyone)
-
-
-def _deviation(label: str, history: Floats) -> float:
-    seen = history[~np.isnan(history)]
-    if len(seen) < 2 or not np.ptp(seen):
-        raise InputError(f"{label!r} has no history that varies, so a claimed ratio has no scale. Leave out --claim.")
-    return float(seen.std(ddof=1))
 
 
 def _announce(promoted: Sequence[Promotion], already: Collection[str], asked: datetime | None) -> None:

@@ -1,7 +1,7 @@
 """What is known of live strategies. Every number in a nightly report, summary or result.json comes from here."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -28,7 +28,8 @@ class Promotion:
     Returns count as evidence from `live_from`. `verdict` was the study's and `standing` the strategy's own, from
     `run` if one was current. `claim` is an annual information ratio, and `claimed_mean` the same per period. The
     live excess return is `weights` times the returns of `series`. `name` is the strategy's as it was given, and
-    `typical` the size of its ordinary return.
+    `typical` the size of its ordinary return. A portfolio's return is `member_weights` times those of its `members`,
+    given as `member_names`. Under --benchmark-by, `assets` has the benchmark of each.
     """
 
     id: int
@@ -45,6 +46,10 @@ class Promotion:
     typical: float
     plan: Plan
     weights: list[float]
+    members: list[str] = field(default_factory=list)
+    member_names: list[str] = field(default_factory=list)
+    member_weights: list[float] = field(default_factory=list)
+    assets: list[str] = field(default_factory=list)
     retired_at: datetime | None = None
     live_until: datetime | None = None
     reason: str | None = None
@@ -64,14 +69,29 @@ class Promotion:
 
     @property
     def factors(self) -> int:
-        return len(self.weights) - 2 - self.plan.earns_interest
+        return len(self.weights) - 1 - len(self.benchmarks) - self.plan.earns_interest
+
+    @property
+    def held(self) -> dict[str, str]:
+        """The strategies whose returns it needs: each one's label, and the name that it was given."""
+        return dict(zip(self.members or [self.strategy], self.member_names or [self.name], strict=True))
+
+    @property
+    def benchmarks(self) -> list[Series]:
+        labels = [f"{self.plan.benchmark}:{asset}" for asset in self.assets]
+        return [("benchmark", label) for label in labels or [self.plan.benchmark]]
 
     @property
     def references(self) -> list[Series]:
-        """The benchmark, then any factors, then cash if it earns anything."""
+        """The benchmarks, then any factors, then cash if it earns anything."""
         factors = [("factor", f"{self.plan.factors} #{k + 1}") for k in range(self.factors)]
         cash = [("cash", str(self.plan.cash))] if self.plan.earns_interest else []
-        return [("benchmark", self.plan.benchmark), *factors, *cash]
+        return [*self.benchmarks, *factors, *cash]
+
+    def against(self, assets: list[str]) -> "Promotion":
+        """With other assets in its `references`, at no weight."""
+        others = self.weights[1 + len(self.benchmarks) :]
+        return replace(self, assets=assets, weights=[self.weights[0], *[0.0] * max(len(assets), 1), *others])
 
     def fill_constants(self, references: Floats, periods_per_year: float) -> None:
         """Fill in the rows that need no feeding: a benchmark of zero, and a rate of interest."""
@@ -82,7 +102,7 @@ class Promotion:
 
     @property
     def series(self) -> list[Series]:
-        return [("strategy", self.strategy), *self.references]
+        return [*(("strategy", label) for label in self.held), *self.references]
 
 
 @dataclass(frozen=True)

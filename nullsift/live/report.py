@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
@@ -11,9 +12,8 @@ from nullsift.live import pictures
 from nullsift.live.records import Night
 from nullsift.report.files import LATEST, REPORT, RESULT, json_text, run_files
 from nullsift.report.index import link
-from nullsift.report.page import environment, page_context
+from nullsift.report.page import environment, page_context, page_data
 from nullsift.report.spreadsheet import spreadsheet_csv
-from nullsift.report.table import strategy_table
 from nullsift.validation.findings import Findings
 
 # Charts take 15 kB a strategy. The table has every strategy.
@@ -33,7 +33,7 @@ NEWS = {
 }
 
 
-def night_files(night: Night, index: Path) -> dict[str, str]:
+def night_files(night: Night, index: Path, study_reports: Mapping[str, Path]) -> dict[str, str]:
     """The report comes last. Its links also hold from any folder beside its own, so a copy can be the `latest`."""
     assert night.report is not None
     beside, result = night.report.parent.with_name(LATEST), night.to_dict()
@@ -51,6 +51,12 @@ def night_files(night: Night, index: Path) -> dict[str, str]:
             e_value=_e_value,
             wait=_wait,
             index=link(index, beside),
+            studies={
+                each.study: link(study_reports[each.study], beside)
+                for each in night.live
+                if each.study in study_reports
+            },
+            advice=_advice(night),
             snapshots=[(each, link(Path(each.report), beside)) for each in night.snapshots],
         )
     )
@@ -60,7 +66,7 @@ def night_files(night: Night, index: Path) -> dict[str, str]:
 
 def snapshot_files(findings: Findings) -> dict[str, str]:
     """A validation's files, with a warning in place of the advice on what to do next."""
-    context = page_context(findings) | {"answers": {}, "table": strategy_table(findings)}
+    context = {**page_context(findings), **page_data(findings), "answers": {}, "index": None}
     page = environment().get_template("nightly-snapshot.html.j2").render(context)
     return run_files(findings, findings.to_dict() | {"snapshot": True}, page)
 
@@ -74,6 +80,20 @@ def _news(night: Night) -> str:
         return "No status has changed." if night.live else night.headline
     *first, last = told[:KINDS_IN_HEADLINE]
     return f"{', '.join(first)} and {last}." if first else f"{last}."
+
+
+def _advice(night: Night) -> list[str]:
+    """What to do, the most pressing first."""
+    counts, steps = night.counts, []
+    if night.problems:
+        steps.append("Mend the problems below, since those studies were not judged on all their returns.")
+    if counts["decayed"]:
+        steps.append(
+            f"Cut or retire {counted(counts['decayed'], 'strategy', 'strategies')} shown to be below the claim."
+        )
+    if stopped := sum(each.data_stopped for each in night.live):
+        steps.append(f"Restore the feed of {counted(stopped, 'strategy', 'strategies')} whose data has stopped.")
+    return steps or ["Nothing tonight. The evidence calls for no change."]
 
 
 def _e_value(value: float | None, bar: float | None) -> str:

@@ -1,34 +1,33 @@
-"""The first screen's answers: how sure we are, what to expect, and what to do next."""
+"""The first screen's answers on the verdict: how sure we are, and what to do next."""
 
 import shlex
-from dataclasses import dataclass
 
 from nullsift.figures import at_floor, counted, figure
-from nullsift.report.notices import champion_in_holdout, faded, looks_filtered, too_good
-from nullsift.report.wording import EDGES, duration
-from nullsift.validation.diagnostics.records import Diagnostics, Power
-from nullsift.validation.findings import DSR_LEVEL, Champion, Findings
-from nullsift.validation.reasons import NEEDED, objected, spa_statement
+from nullsift.report.decision import Answer, best_model, expectation, what_to_trade
+from nullsift.report.notices import champion_in_holdout, looks_filtered, too_good
+from nullsift.report.wording import duration
+from nullsift.validation.diagnostics.records import Power
+from nullsift.validation.findings import DSR_LEVEL, Champion, Findings, TrialsRow
+from nullsift.validation.reasons import needed, objected, spa_statement
 
 YEARS_WORTH_WAITING = 10
 OFTEN = 0.2
-
-
-@dataclass(frozen=True)
-class Answer:
-    """A few words, the sentences behind them, and any command that acts on them."""
-
-    short: str
-    text: str
-    command: str | None = None
+NO_LOSSES = " A history without losses has yet to meet them, or leaves out its open positions."
+# Few people drop more than this many losers for each winner that they keep.
+MOST_DROPPED = 100
+NAMES_IN_COMMAND = 20
 
 
 def answers(findings: Findings) -> dict[str, Answer]:
     """By question. Where nothing could be tested, only the next step has an answer."""
     champion, diagnostics, found = findings.champion, findings.diagnostics, {}
     if champion and diagnostics:
+        if findings.plan.metric:
+            found["Which model should I use?"] = best_model(findings, champion, diagnostics)
+        else:
+            found["What should I trade?"] = what_to_trade(findings)
+            found["What should I expect?"] = expectation(findings, champion, diagnostics)
         found["How sure are we?"] = _sureness(findings, champion)
-        found["What should I expect?"] = _expectation(findings, champion, diagnostics)
     return found | {"What should I do next?": next_step(findings)}
 
 
@@ -37,13 +36,13 @@ def next_step(findings: Findings) -> Answer:
     if champion is None or findings.diagnostics is None:
         return Answer(
             "Check the data, or gather more",
-            f"A test needs {NEEDED}. The table of strategies says what each one lacks. A history without losses "
-            "has yet to meet them, or leaves out its open positions.",
+            f"A test needs {needed(findings.plan)}. The table says what each one lacks."
+            + ("" if findings.plan.metric else NO_LOSSES),
         )
     opened, sealed = champion_in_holdout(findings), holdout is not None and holdout.opened_at is None
-    if opened and opened.status != "confirmed":
+    if opened and opened.status != "confirmed" and not findings.portfolio:
         return Answer(
-            "Do not commit capital yet",
+            "Do not rely on it yet" if findings.plan.metric else "Do not commit capital yet",
             "The holdout did not confirm the champion, and it opens only once. Only new returns can settle this.",
         )
     if too_good(findings):
@@ -53,24 +52,31 @@ def next_step(findings: Findings) -> Answer:
         )
     if findings.objections:
         return _meet(findings, champion, sealed)
-    if looks_filtered(findings):
+    if looks_filtered(findings) and any(row.verdict != findings.verdict for row in _within_reach(findings)):
         return Answer(
             "Count the whole search",
-            "Nearly every strategy here wins. If losers were dropped, run again with --trials set to all that was "
-            "tried. Then test the champion on returns that played no part in choosing it.",
+            "Nearly every strategy here wins, and a larger search would change the verdict. If losers were dropped, "
+            "run again with --trials set to all that was tried. If none was, test the champion on returns that played "
+            "no part in choosing it.",
         )
     if findings.verdict != "not_supported" and sealed:
         return Answer(
             "Open the holdout",
             "The sealed periods played no part in this choice. They open once, so name all you would trade.",
-            _command("holdout", champion, findings),
+            _command("holdout", _to_open(findings, champion), findings),
         )
     if findings.verdict == "supported" or opened:
+        if findings.plan.metric:
+            return Answer(
+                "Try it on new data", "Check for look-ahead, then score it on periods that it has never seen."
+            )
+        if not findings.portfolio:
+            return Answer("Don't trade it now", "It had an edge, but nothing that survived is fit to hold today.")
         return Answer(
             "Paper-trade it first",
-            ("The holdout confirmed it too. " if opened else "")
+            ("The holdout confirmed it too. " if opened and opened.status == "confirmed" else "")
             + "Check the backtest for look-ahead and costs, then watch it on returns it has never seen.",
-            _command("promote", champion, findings),
+            _command("promote", [findings.portfolio.name], findings),
         )
     wait = _wait(findings, findings.diagnostics.power)
     return Answer(wait.short, f"{wait.text} Keep the holdout sealed.") if sealed else wait
@@ -100,7 +106,7 @@ def _meet(findings: Findings, champion: Champion, sealed: bool) -> Answer:
             "Open the holdout",
             "If the search never saw the sealed periods, they can confirm its champion. They open once, so name all "
             "you would trade, and then validate again.",
-            _command("holdout", champion, findings),
+            _command("holdout", _to_open(findings, champion), findings),
         )
     return Answer(
         "Confirm it on unseen returns",
@@ -108,13 +114,6 @@ def _meet(findings: Findings, champion: Champion, sealed: bool) -> Answer:
         "--holdout-from, and open that holdout."
         + ("" if findings.plan.search else " If no trial was chosen in the light of others, give --search fixed."),
     )
-
-
-def yearly(findings: Findings, champion: Champion, ratio: float | None) -> float | None:
-    """What an information ratio comes to as a return a year, at the champion's risk."""
-    if ratio is None or champion.information_ratio == 0:
-        return None
-    return champion.mean_excess * findings.periods_per_year * ratio / champion.information_ratio
 
 
 def _sureness(findings: Findings, champion: Champion) -> Answer:
@@ -159,49 +158,6 @@ def _roughly(count: float) -> int:
     return int(count) - int(count) % int(10 ** max(len(str(int(count))) - 2, 0))
 
 
-def _expectation(findings: Findings, champion: Champion, diagnostics: Diagnostics) -> Answer:
-    outlook, detectable = diagnostics.outlook, diagnostics.power.detectable
-
-    def a_year(ratio: float | None) -> str:
-        return figure(yearly(findings, champion, ratio), "return")
-
-    backtest, edge = a_year(champion.information_ratio), EDGES[findings.plan.measure]
-    if findings.verdict == "not_supported":
-        text = f"Don't count on the backtest's {edge} of {backtest} a year. " if champion.mean_excess > 0 else ""
-        if detectable is None:
-            return Answer("Plan on no edge", text + "This run could not have detected an edge of any size.")
-        return Answer(
-            "Plan on no edge",
-            f"{text}The smallest edge that this history could reliably detect is an information ratio of "
-            f"{figure(detectable, 'ratio')} ({a_year(detectable)} a year). A smaller one may exist.",
-        )
-    if "adaptive" in findings.objections:
-        return Answer(
-            "Plan on no edge yet",
-            f"An adaptive search fits luck, so the backtest's {edge} of {backtest} a year is no forecast, and nor is "
-            "any estimate made from the same returns.",
-        )
-    floor = (
-        f"With {figure(1 - findings.plan.alpha, 'level')} confidence, its true edge was at least "
-        f"{a_year(outlook.lower_bound)}."
-        if outlook.lower_bound is not None and outlook.lower_bound > 0
-        else "The cautious estimate is no edge at all."
-    )
-    short = f"{'About' if findings.verdict == 'supported' else 'Perhaps'} {a_year(outlook.shrunken)} a year"
-    at_best = f"{a_year(outlook.shrunken)} a year at best"
-    opened, lately = champion_in_holdout(findings), faded(findings)
-    if opened and opened.status != "confirmed":
-        short, floor = at_best, f"In the holdout its ratio was {figure(opened.information_ratio, 'ratio')}."
-    elif lately:
-        made = figure(lately.mean_excess * findings.periods_per_year, "return")
-        short, floor = at_best, f"Since {lately.first_date} it made {made} a year."
-    return Answer(
-        short,
-        f"Its {edge} with luck's share taken out, if the future is like the past: an information ratio of "
-        f"{figure(outlook.shrunken, 'ratio')}. The backtest showed {backtest}. {floor}",
-    )
-
-
 def _wait(findings: Findings, power: Power) -> Answer:
     """Waiting is advised on the shrunken ratio, since the luckiest of many always looks close to passing."""
     patience = YEARS_WORTH_WAITING * findings.periods_per_year
@@ -213,12 +169,12 @@ def _wait(findings: Findings, power: Power) -> Answer:
         return Answer(
             f"Gather about {longer} more",
             "With no new trials, that gives the champion an even chance of being supported"
-            + (f"; {shorter} would do if its backtest ratio holds up." if shorter != longer else "."),
+            + (f"; {shorter} would do if its past lead holds up." if shorter != longer else "."),
         )
     if hoped and hoped <= patience and (findings.verdict == "fragile" or findings.trials == 1):
         return Answer(
             f"Gather at least {duration(hoped, findings)} more",
-            "That gives an even chance of support only if the backtest's ratio holds up, which it usually does not.",
+            "That gives an even chance of support only if its past lead holds up, which it usually does not.",
         )
     if findings.trials == 1:
         return Answer("Move on", "More history is unlikely to settle this soon. Count it as a trial in what follows.")
@@ -229,8 +185,18 @@ def _wait(findings: Findings, power: Power) -> Answer:
     )
 
 
-def _command(verb: str, champion: Champion, findings: Findings) -> str | None:
+def _within_reach(findings: Findings) -> list[TrialsRow]:
+    return [row for row in findings.m_sensitivity if findings.trials < row.m <= MOST_DROPPED * findings.trials]
+
+
+def _to_open(findings: Findings, champion: Champion) -> list[str]:
+    """The champion, and the largest holdings."""
+    weights = {each.strategy: each.risk_share for each in findings.portfolio.holdings} if findings.portfolio else {}
+    return list(dict.fromkeys([champion.name, *sorted(weights, key=lambda name: -weights[name])]))[:NAMES_IN_COMMAND]
+
+
+def _command(verb: str, names: list[str], findings: Findings) -> str | None:
     if findings.study is None:
         return None
-    name, study = [champion.name], ["--study", findings.study]
-    return shlex.join(["nullsift", verb, *([*study, "--", *name] if champion.name.startswith("-") else name + study)])
+    study, dashed = ["--study", findings.study], any(name.startswith("-") for name in names)
+    return shlex.join(["nullsift", verb, *([*study, "--", *names] if dashed else names + study)])

@@ -1,34 +1,47 @@
-"""Write a run's three files: strategies.csv, result.json and report.html."""
+"""Write a run's files: strategies.csv, portfolio.csv, result.json and report.html."""
 
 import json
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from nullsift.drafts import write_files
 from nullsift.report.folder import unwritable
+from nullsift.report.index import link
 from nullsift.report.page import render
 from nullsift.report.spreadsheet import spreadsheet_csv
 from nullsift.validation.findings import Findings
 
-TABLE, RESULT, REPORT = "strategies.csv", "result.json", "report.html"
+TABLE, PORTFOLIO, RESULT, REPORT = RUN_FILES = "strategies.csv", "portfolio.csv", "result.json", "report.html"
 LATEST, SNAPSHOTS = "latest", "snapshots"
 
 
-def save(findings: Findings, folder: Path) -> Path:
-    """Write the files into `folder`, replacing earlier ones, and return the report's path.
+def save(findings: Findings, folder: Path, index: Path | None = None) -> Path:
+    """Write the files into `folder`, replacing earlier ones, and return the report's path. It links to any `index`.
 
     No file is ever visible half-written, and the report appears last.
     """
-    contents = run_files(findings, findings.to_dict(), render(findings))
+    contents = run_files(findings, findings.to_dict(), render(findings, link(index, folder) if index else None))
     try:
-        write_files(folder, contents)
+        replace_files(folder, contents)
     except (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise unwritable(folder, error) from error
     return folder / REPORT
 
 
+def replace_files(folder: Path, contents: dict[str, str]) -> None:
+    """An earlier run's portfolio must not be left to be traded."""
+    write_files(folder, contents)
+    if PORTFOLIO not in contents:
+        (folder / PORTFOLIO).unlink(missing_ok=True)
+
+
 def run_files(findings: Findings, result: dict[str, Any], page: str) -> dict[str, str]:
-    return {TABLE: spreadsheet_csv(findings.strategies), RESULT: json_text(result), REPORT: page}
+    files = {TABLE: spreadsheet_csv(findings.strategies)}
+    if findings.portfolio:
+        files[PORTFOLIO] = spreadsheet_csv(pl.DataFrame(findings.portfolio.holdings))
+    return files | {RESULT: json_text(result), REPORT: page}
 
 
 def json_text(result: dict[str, Any]) -> str:

@@ -28,20 +28,20 @@ def notices(findings: Findings) -> list[Notice]:
     """The study's conduct first, then the data, then the tests."""
     found = list(_of_ledger(findings, findings.ledger)) if findings.ledger else []
     if champion := findings.champion:
-        found += [*_of_data(findings, champion), *_of_tests(findings, champion)]
+        found += [*(() if findings.plan.metric else _of_data(findings, champion)), *_of_tests(findings, champion)]
     return found
 
 
 def too_good(findings: Findings) -> bool:
-    champion = findings.champion
+    champion = None if findings.plan.metric else findings.champion
     return bool(champion and findings.verdict != "not_supported" and champion.information_ratio > IMPLAUSIBLE_RATIO)
 
 
 def looks_filtered(findings: Findings) -> bool:
     """Only a pass can owe anything to dropped losers, and an adaptive search makes winners by itself."""
-    if findings.verdict == "not_supported" or findings.search.kind == "adaptive":
+    if findings.verdict == "not_supported" or findings.search.kind == "adaptive" or findings.plan.metric:
         return False
-    return findings.trials >= ENOUGH_TO_TELL and _winners(findings) >= MOSTLY_WINNERS * findings.trials
+    return findings.trials >= ENOUGH_TO_TELL and winners(findings) >= MOSTLY_WINNERS * findings.trials
 
 
 def faded(findings: Findings) -> SubPeriod | None:
@@ -60,7 +60,7 @@ def champion_in_holdout(findings: Findings) -> Opened | None:
     return next((row for row in findings.ledger.holdout.strategies if row.strategy == findings.champion.name), None)
 
 
-def _winners(findings: Findings) -> int:
+def winners(findings: Findings) -> int:
     table = findings.strategies
     return int(((table["mean_excess"] > 0) & (table["status"] != "untested")).sum())
 
@@ -69,8 +69,10 @@ def _of_ledger(findings: Findings, ledger: Ledger) -> Iterator[Notice]:
     if (opened := champion_in_holdout(findings)) and opened.status != "confirmed":
         yield Notice(
             "The holdout did not confirm the champion",
-            f"Its information ratio over {counted(opened.periods, 'sealed period', 'sealed periods')} was "
-            f"{figure(opened.information_ratio, 'ratio')}. The verdict does not use those periods.",
+            f"Its {'t' if findings.plan.metric else 'information ratio'} over "
+            f"{counted(opened.periods, 'sealed period', 'sealed periods')} was "
+            f"{figure(opened.t if findings.plan.metric else opened.information_ratio, 'ratio')}. "
+            "The verdict does not use those periods.",
             "ledger",
         )
     if ledger.holdout and ledger.holdout.opened_at and not opened:
@@ -128,7 +130,7 @@ def _of_data(findings: Findings, champion: Champion) -> Iterator[Notice]:
     if looks_filtered(findings):
         yield Notice(
             "Nearly every strategy wins",
-            f"{figure(_winners(findings), 'count')} of {figure(findings.trials, 'count')} are ahead, where a blind "
+            f"{figure(winners(findings), 'count')} of {figure(findings.trials, 'count')} are ahead, where a blind "
             "search gives about half. Losers were probably dropped beforehand, unless all share one bet or the "
             "benchmark is too easy. If some were dropped, the search was larger than this report assumes.",
             "m-sensitivity",
@@ -138,7 +140,7 @@ def _of_data(findings: Findings, champion: Champion) -> Iterator[Notice]:
             "The champion has been weaker lately",
             f"From {lately.first_date} its information ratio was {figure(lately.information_ratio, 'ratio')}, against "
             f"{figure(champion.information_ratio, 'ratio')} overall. If its edge is fading, expect less than "
-            "this report's estimates, which weigh all periods alike.",
+            "its shrunken ratio, which weighs all periods alike.",
             "outlook",
         )
     parts = findings.diagnostics.sub_periods if findings.diagnostics else []
@@ -152,6 +154,13 @@ def _of_data(findings: Findings, champion: Champion) -> Iterator[Notice]:
 
 def _of_tests(findings: Findings, champion: Champion) -> Iterator[Notice]:
     plan, confirmed = findings.plan, findings.counts.confirmed
+    if findings.portfolio and (walk := findings.portfolio.walk_forward).folds and walk.p > plan.alpha:
+        yield Notice(
+            "The portfolio's walk forward does not pass",
+            f"Chosen from the past alone, it earned an information ratio of {figure(walk.information_ratio, 'ratio')} "
+            f"from {walk.folds[0].first_date}, which could be luck. A short walk seldom passes, even with an edge.",
+            "portfolio",
+        )
     if findings.search.kind == "fixed" and findings.search.order == "adaptive":
         yield Notice(
             "The trials look adaptive, though the plan says fixed",

@@ -18,6 +18,8 @@ from nullsift.report.chart import (
     probability_axis,
     staircase,
 )
+from nullsift.report.wording import nouns
+from nullsift.validation.decisions import Checkpoint, PortfolioWalk
 from nullsift.validation.diagnostics.records import Costs, Grid, Luckiest, Overfitting, Path, Walk
 from nullsift.validation.diagnostics.values import POINTS, thinned
 from nullsift.validation.findings import Findings
@@ -35,13 +37,13 @@ def discovery_curve(findings: Findings) -> Chart:
         ("BH", cutoffs.bh, counts.screened),
         ("Holm", cutoffs.holm, counts.confirmed),
     ]
-    curve = findings.discovery_curve
+    curve, stored, many = findings.discovery_curve, len(findings.strategies), nouns(findings.plan)[1].capitalize()
     return Chart(
-        description="Strategies passing each p-value threshold, and the number that luck alone would give.",
+        description=f"{many} passing each p-value threshold, and the number that luck alone would give.",
         x=probability_axis("Threshold on the raw p-value (stricter to the left)", curve[0].threshold),
-        y=count_axis("Strategies passing", findings.trials),
+        y=count_axis(f"{many} passing", stored),
         series=[
-            Series("Expected from luck alone", "luck", [(p.threshold, p.expected_by_luck) for p in curve]),
+            Series("Expected from luck alone", "luck", [(p.threshold, min(p.expected_by_luck, stored)) for p in curve]),
             Series("Found in this search", "found", staircase((p.threshold, p.passing) for p in curve)),
         ],
         markers=[Marker(f"{name}: {figure(count, 'count')}", p, count) for name, p, count in tiers],
@@ -59,7 +61,7 @@ def sorted_p(findings: Findings) -> Chart:
         series=[
             Series("Holm", "limit", [(k, plan.alpha / findings.looks.cost / (m - k + 1)) for k in ranks]),
             Series("BH", "luck", [(k, plan.fdr * k / m) for k in ranks]),
-            Series("Strategies", "found", [(k, p[k - 1]) for k in ranks], "dots"),
+            Series(nouns(plan)[1].capitalize(), "found", [(k, p[k - 1]) for k in ranks], "dots"),
         ],
     )
 
@@ -135,6 +137,36 @@ def walk_forward(walk: Walk, edge: str) -> Chart:
             Series("Champion, with hindsight", "luck", list(enumerate(walk.champion))),
             Series("Best so far", "found", list(enumerate(walk.cumulative))),
         ],
+    )
+
+
+def portfolio_walk(walk: PortfolioWalk, edge: str) -> Chart:
+    lines = [
+        ("equal_weights", "Equal weights", "limit"),
+        ("champion", "Best so far", "luck"),
+        ("portfolio", "Portfolio", "found"),
+    ]
+    return Chart(
+        description=f"Cumulative {edge} of the portfolio as chosen at the time, the champion and equal weights.",
+        x=date_axis(walk.dates),
+        y=linear_axis(
+            f"Summed {edge}", [0, *(value for curve in walk.cumulative.values() for value in curve)], 100, "%"
+        ),
+        series=[Series(label, style, list(enumerate(walk.cumulative[key]))) for key, label, style in lines],
+    )
+
+
+def track_record(record: list[Checkpoint]) -> Chart:
+    lines = [("backtest", "Backtest", "limit"), ("forecast", "Forecast", "luck"), ("outcome", "What followed", "found")]
+    series = [
+        Series(label, style, [(k, getattr(each, key)) for k, each in enumerate(record)]) for key, label, style in lines
+    ]
+    dates = [each.date for each in record]
+    return Chart(
+        description="The winners' mean ratio at earlier dates: in their backtests, as forecast, and as it turned out.",
+        x=date_axis(dates),
+        y=linear_axis("Information ratio", [0, *(y for each in series for _, y in each.points)]),
+        series=series,
     )
 
 

@@ -13,7 +13,7 @@ from nullsift.errors import InputError, NullsiftError
 from nullsift.keywords import refuse_unknown
 from nullsift.ledger.adding import add_returns
 from nullsift.ledger.given import Given
-from nullsift.options import SweepOptions
+from nullsift.options import AddOptions
 from nullsift.plan import ROLES, read_toml
 from nullsift.progress import log
 from nullsift.store.workspace import Workspace, checked_name, now
@@ -22,7 +22,7 @@ OPTIONS = "options.toml"
 NOT_SWEEPS = (".toml", ".meta.json", ".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
 TEXT = (".csv", ".tsv", ".txt")
 # Files that these options name are not sweeps.
-REFERENCES = (*ROLES, "turnover")
+REFERENCES = (*ROLES, "turnover", "parameters", "book")
 # How long a file must lie unchanged: to be read, to be refused, and to be read though its last line has no end.
 SECONDS_TO_SETTLE, SECONDS_TO_REFUSE, SECONDS_FOR_A_LINE = 4, 12, 30
 
@@ -94,11 +94,11 @@ class Inbox:
             options.setdefault("note", f"From the inbox: {file.name}")
             refuse_unknown(
                 options,
-                ["benchmark", "trials", "parameters", *SweepOptions.__annotations__],
+                ["benchmark", "trials", *AddOptions.__annotations__],
                 "The inbox",
             )
             study, given = checked_name(file.parent.name), Given.of(options.get("benchmark"), options)
-            add_returns(self.workspace, study, file, given, options.get("trials"), options.get("parameters"))
+            add_returns(self.workspace, study, file, given, options.get("trials"))
         except Exception as error:
             # A full disk or a damaged store is not the file's fault.
             if isinstance(error, OSError | NullsiftError) and not isinstance(error, InputError):

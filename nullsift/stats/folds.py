@@ -102,6 +102,13 @@ def varying(totals: Floats) -> Mask:
     return np.asarray(totals[COUNT] * totals[SQUARES] > (1 + RELATIVE_ROUNDING**2) * totals[SUM] ** 2)
 
 
+def annual_ratio(sums: Floats, periods_per_year: float) -> Floats:
+    """The Sharpe ratio of each strategy's count, sum and sum of squares. NaN where it is flat or empty."""
+    with np.errstate(all="ignore"):
+        variance = (sums[SQUARES] - sums[SUM] ** 2 / sums[COUNT]) / (sums[COUNT] - 1)
+        return np.where(varying(sums), sums[SUM] / sums[COUNT] * np.sqrt(periods_per_year / variance), np.nan)
+
+
 def sharpe_of_score(score: Floats, count: Floats) -> Floats:
     return np.asarray(np.sign(score) * np.sqrt(np.abs(score) / count))
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nullsift.errors import require
-from nullsift.options import Measure
+from nullsift.options import Measure, Metric
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series
@@ -107,14 +107,20 @@ def influence_series(
 
 
 def measured(
-    returns: Floats, benchmark: Floats, measure: Measure, factors: Floats | None = None, cash: Floats | None = None
+    returns: Floats,
+    benchmark: Floats,
+    measure: Measure | Metric,
+    factors: Floats | None = None,
+    cash: Floats | None = None,
 ) -> Measured:
-    """`influence_series` with a row for each strategy and for each factor."""
+    """`influence_series` with a row for each strategy and for each factor. A loss or a score is only subtracted."""
     factors = np.empty((0, len(benchmark))) if factors is None else factors
     weights = np.zeros((len(returns), 3 + len(factors)))
     benchmark = benchmark_or_cash(benchmark, cash)
     excess, risky = np.subtract(returns, benchmark, order="C"), not is_cash(benchmark)
     weights[:, 0], weights[:, 1] = 1, -1
+    if measure in get_args(Metric):
+        return Measured(-excess, -weights) if measure == "loss" else Measured(excess, weights)
     risks = np.vstack([benchmark if cash is None else benchmark - cash, factors])
     used = np.flatnonzero([measure != "excess" and risky, *[measure == "alpha"] * len(factors)])
     if len(used):

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr
 
 from nullsift.errors import require
-from nullsift.stats._kernels.compiled import kernel
-from nullsift.stats.arrays import Floats, Singles
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats.arrays import Floats, Ints, Singles
 
 MAX_COMPONENTS = 150
 EM_STEPS = 100
@@ -51,18 +51,26 @@ def shrink(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Flo
     >>> bool(t.max() > 3), bool(stats.shrink(t, 1).max() < 1)
     (True, True)
     """
+    return np.asarray(posterior(estimates, errors, m)[0])
+
+
+def posterior(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Floats:
+    """A row of the means that `shrink` gives, and one of the variances round them."""
     values, noise = np.broadcast_arrays(np.atleast_1d(np.asarray(estimates, float)), np.asarray(errors, float))
     m = len(values) if m is None else m
     require(values.ndim == 1, "estimates' shape", values.shape, "one-dimensional")
     require(m >= len(values), "m", m, f"at least the {len(values):,} estimates given")
     known = np.isfinite(values) & np.isfinite(noise)
     require(np.all(noise[known] > 0), "errors", errors, "above zero")
-    shrunken = np.full(len(values), np.nan)
+    found = np.full((2, len(values)), np.nan)
     if known.any():
         unit = np.median(noise[known])
         z, scale = values[known] / unit, noise[known] / unit
-        shrunken[known] = unit * _posterior_means(z, scale, *_fit_prior(z, scale, m - len(z)))
-    return np.asarray(np.minimum(shrunken, np.maximum(values, 0)))
+        found[:, known] = np.array([[unit], [unit**2]]) * _posterior_moments(
+            z, scale, *_fit_prior(z, scale, m - len(z))
+        )
+    found[0] = np.minimum(found[0], np.maximum(values, 0))
+    return found
 
 
 def _fit_prior(z: Floats, scale: Floats, unseen: int) -> tuple[Floats, Floats, Floats]:
@@ -79,27 +87,41 @@ def _fit_prior(z: Floats, scale: Floats, unseen: int) -> tuple[Floats, Floats, F
     likelihood = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -200))
     vague = 1 / (1 + (centres[1:] / VAGUE_SCALE) ** 2)
     prior = np.concatenate([[np.sqrt(len(z)) + unseen], vague / vague.sum()])
-    weights = prior / prior.sum()
+    return centres, variances, _fit_weights(likelihood, counts, prior)
+
+
+@summing_kernel
+def _fit_weights(likelihood: Floats, counts: Ints, prior: Floats) -> Floats:
+    weights, support, total = prior / prior.sum(), np.empty(len(prior)), counts.sum() + prior.sum()
     for _ in range(EM_STEPS):
-        support = np.einsum("i,ik->k", counts / np.einsum("ik,k->i", likelihood, weights), likelihood)
-        weights = (weights * support + prior) / (len(z) + prior.sum())
-    return centres, variances, weights
+        support[:] = 0
+        for i in range(len(counts)):
+            fit = 0.0
+            for k in range(len(prior)):
+                fit += likelihood[i, k] * weights[k]
+            share = counts[i] / fit
+            for k in range(len(prior)):
+                support[k] += share * likelihood[i, k]
+        for k in range(len(prior)):
+            weights[k] = (weights[k] * support[k] + prior[k]) / total
+    return np.asarray(weights)
 
 
 @kernel
-def _posterior_means(z: Floats, scale: Floats, centres: Floats, variances: Floats, weights: Floats) -> Floats:
-    means, misfit = np.empty(len(z)), np.empty(len(centres))
+def _posterior_moments(z: Floats, scale: Floats, centres: Floats, variances: Floats, weights: Floats) -> Floats:
+    moments, misfit = np.empty((2, len(z))), np.empty(len(centres))
     for j in range(len(z)):
         for k in range(len(centres)):
             misfit[k] = (z[j] - centres[k]) ** 2 / (variances[k] + scale[j] ** 2)
-        best, total, weighted = misfit.min(), 0.0, 0.0
+        best, total, first, second = misfit.min(), 0.0, 0.0, 0.0
         for k in range(len(centres)):
             spread = variances[k] + scale[j] ** 2
             share = weights[k] * np.exp((best - misfit[k]) / 2) / np.sqrt(spread)
-            total += share
-            weighted += share * (centres[k] + (z[j] - centres[k]) * variances[k] / spread)
-        means[j] = weighted / total
-    return means
+            mean = centres[k] + (z[j] - centres[k]) * variances[k] / spread
+            total, first = total + share, first + share * mean
+            second += share * (mean**2 + variances[k] * scale[j] ** 2 / spread)
+        moments[0, j], moments[1, j] = first / total, max(second / total - (first / total) ** 2, 0.0)
+    return moments
 
 
 def luckiest_t(maxima: Floats | Singles, chance: float, unkept: int, n: float) -> float:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -42,12 +42,21 @@ def find(database: Database, study: str, run: int) -> StoredRun:
 def load_findings(database: Database, run: StoredRun) -> Findings | None:
     """What a run found. None where it was made by another method, or before its table was stored."""
     table = pl.DataFrame(database.table("runs/strategies", run=run.id))
-    return from_json(Findings, run.result | {"strategies": table}) if run.is_current and len(table) else None
+    if not (run.is_current and len(table)):
+        return None
+    rows = table.drop_in_place("parameters")
+    if run.result["parameters"]:
+        table = table.hstack(pl.read_ndjson(rows.str.join("\n").item().encode(), infer_schema_length=None))
+    return cast(Findings, from_json(Findings, run.result | {"strategies": table}))
 
 
 def record(universe: StoredUniverse, findings: Findings, report: Path) -> None:
     assert findings.ledger is not None
-    table = findings.strategies.with_row_index("rank", 1).to_arrow()
+    fixed = findings.strategies.width - len(findings.parameters)
+    figures = findings.strategies[:, :fixed].with_row_index("rank", 1)
+    if findings.parameters:
+        figures = figures.with_columns(parameters=findings.strategies[:, fixed:].to_struct().struct.json_encode())
+    table = figures.to_arrow()
     row = {"result": json.dumps(findings.to_dict()), "confirmed": confirmed(findings), "digest": table_digest(findings)}
     with transaction(universe.workspace) as database:
         database.rows("runs/add", None, revision=universe.stored.revision, now=now(), report=report, **row)

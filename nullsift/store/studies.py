@@ -10,6 +10,7 @@ from typing import cast
 import numpy as np
 
 from nullsift.errors import InputError
+from nullsift.mandate import Mandate
 from nullsift.panel import Dates, Frequency, Period, period_keys
 from nullsift.plan import Plan
 from nullsift.records import from_json
@@ -51,6 +52,7 @@ class StoredStudy:
     sweeps: list[StoredSweep]
     retractions: dict[int, Retraction] = field(default_factory=dict)
     zoned: bool | None = None
+    mandate: Mandate = field(default_factory=Mandate)
 
     @property
     def plan(self) -> Plan:
@@ -93,7 +95,8 @@ def load(database: Database, study: str, revision: int | None = None) -> StoredS
         retracted = database.rows("trials/retracted", study=study, revision=revision)
         retractions = {trial: Retraction(*rest) for trial, *rest in retracted}
         frequency = (period, periods_per_year) if period else None
-        return StoredStudy(study, revision, frequency, plans, sweeps, retractions, zoned)
+        mandate = json.loads(database.value("mandates/in_force", study=study, revision=revision) or "{}")
+        return StoredStudy(study, revision, frequency, plans, sweeps, retractions, zoned, Mandate(**mandate))
     return None
 
 

@@ -1,16 +1,20 @@
 """A stored study as a universe to test. Rows are only ever added, so it stays consistent while others write."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nullsift.errors import InputError
+from nullsift.mandate import BY_SWEEP
 from nullsift.panel import Calendar, Floats, union_of_dates
+from nullsift.parameters import asset_of
 from nullsift.plan import Plan, Role
+from nullsift.stats.arrays import Ints
 from nullsift.store import references, trial_returns
+from nullsift.store.attributes import standing_table
 from nullsift.store.database import Database, transaction
 from nullsift.store.studies import StoredStudy, holdout, visit
 from nullsift.store.workspace import Workspace
@@ -37,7 +41,7 @@ class StoredUniverse(Universe):
         looks: Looks | None = None,
     ) -> None:
         self.workspace, self.stored, plan = database.workspace, stored, plan or stored.plan
-        chosen = database.table("trials/of_sweeps", sweeps=stored.standing, but=list(stored.retractions))
+        chosen = standing_table(database, stored)
         ids = chosen["id"].to_numpy()
         self._indexes = [
             index
@@ -56,27 +60,38 @@ class StoredUniverse(Universe):
         self.ids, labels, opened = chosen["id"].to_numpy(), chosen["label"].to_pylist(), holdout(database, stored)
         closed = np.isin(self.ids, database.value("returns/closed", blocks=[index.id for index in self._indexes]))
 
-        def compared(role: Role) -> Floats:
+        def compared(role: Role, names: Sequence[str] = ()) -> Floats:
             """A row for each series. Nothing can be tested against one that is not stored."""
             found = references.stored(database, stored, role, plan.label(role))
-            return found.on(dates) if found else np.full((1, len(dates)), np.nan)
+            return found.on(dates, names) if found else np.full((len(names) or 1, len(dates)), np.nan)
 
         settings = zip(labels, chosen["parameters"].to_pylist(), strict=True)
+        parameters = {name: json.loads(text) for name, text in settings if text}
+        if stored.mandate.group_by == BY_SWEEP:
+            numbers = {sweep.revision: sweep.entry.number for sweep in stored.sweeps}
+            origins = zip(labels, chosen["sweep"].to_pylist(), strict=True)
+            parameters = {name: {BY_SWEEP: numbers[sweep], **parameters.get(name, {})} for name, sweep in origins}
+        assets = sorted({asset_of(parameters, name, plan.benchmark_by) for name in labels}) if plan.benchmark_by else []
+        book = references.book(database, stored)
         super().__init__(
             Calendar(dates, *stored.frequency),
             labels,
             self._returns,
-            np.zeros(len(dates)) if plan.against_zero else compared("benchmark")[0],
+            np.zeros(len(dates)) if plan.against_zero else compared("benchmark", assets).T,
             plan,
             None if sealed else checked_trials(trials, sum(sweep.tried for sweep in stored.sweeps)),
             stored.name,
             factors=compared("factors").T if plan.factors else None,
             cash=compared("cash")[0] if plan.label("cash") else None,
-            parameters={name: json.loads(text) for name, text in settings if text},
+            parameters=parameters,
+            assets=assets,
+            mandate=stored.mandate,
+            book=book.on(dates)[0] if book else None,
             turnover=self._turnover,
             closed={labels[row] for row in np.flatnonzero(closed)},
             looks=looks or Looks.after(database.value("runs/lengths", study=stored.name), len(dates)),
             held_up={row.strategy for row in opened.strategies if row.status == "confirmed"} if opened else (),
+            fell_short={row.strategy for row in opened.strategies if row.status != "confirmed"} if opened else (),
             out_of_sample=sealed,
         )
 
@@ -84,10 +99,10 @@ class StoredUniverse(Universe):
         with transaction(self.workspace) as database:
             return trial_returns.gather(database, self._indexes, self.ids[rows], self.calendar.keys)
 
-    def _turnover(self, row: int) -> Floats | None:
+    def _turnover(self, rows: Ints) -> Floats | None:
         with transaction(self.workspace) as database:
-            found = trial_returns.gather(database, self._indexes, self.ids[[row]], self.calendar.keys, "turnover")
-        return None if np.isnan(found).all() else found[0]
+            found = trial_returns.gather(database, self._indexes, self.ids[rows], self.calendar.keys, "turnover")
+        return None if np.isnan(found).all() else found
 
 
 def load_universe(

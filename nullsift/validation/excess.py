@@ -24,7 +24,7 @@ class ExcessSeries:
 def excess_series(universe: Universe) -> ExcessSeries:
     profiles, digests, sample = [], [], Sample(universe)
     for shard, returns, series in universe.read():
-        profiles.append(_unmasked(profile(series), returns, universe))
+        profiles.append(_unmasked(profile(series), returns, shard, universe))
         sample.offer(shard.start, returns, profiles[-1].plain_t)
         digests += [_digest(name, row) for name, row in zip(universe.names[shard], series, strict=True)]
     # Sorted, so that the order of the columns is no part of the data.
@@ -32,18 +32,24 @@ def excess_series(universe: Universe) -> ExcessSeries:
     return ExcessSeries(stack(profiles), sample, fingerprint)
 
 
-def _unmasked(found: Profile, returns: Floats, universe: Universe) -> Profile:
+def _unmasked(found: Profile, returns: Floats, rows: slice, universe: Universe) -> Profile:
     """The benchmark's moves must not hide that a strategy has had no losses, or that it seldom trades."""
-    if not universe.benchmark.any() and universe.cash is None and universe.factors is None:
+    if universe.plan.metric:
+        # One model can be better in every period, and has no premium to collect before a crash.
+        return replace(found, losses=found.active)
+    if not universe.benchmarks.any() and universe.cash is None and universe.factors is None:
         return found
-    interest = universe.benchmark if universe.cash is None and is_cash(universe.benchmark) else universe.cash
-    # Interest forgone while out of the market is no loss.
-    own = activity(returns if interest is None else np.where(returns > 0, returns - interest, returns))
+    own, lead, by_mean = *np.empty((2, 3, len(returns)), np.int64), universe.plan.measure == "excess"
+    for some, benchmark in universe.by_benchmark(rows):
+        interest, part = benchmark if universe.cash is None and is_cash(benchmark) else universe.cash, returns[some]
+        # Interest forgone while out of the market is no loss.
+        own[:, some] = activity(part if interest is None else np.where(part > 0, part - interest, part))
+        if not by_mean:
+            lead[:, some] = activity(part - benchmark)
     # Holding cash is no claim to an edge until it is ahead.
     losses, moves, spells = np.where(found.mean > 0, np.minimum(own[0], found.losses), found.losses), *own[1:]
-    if universe.plan.measure == "excess":
+    if by_mean:
         return replace(found, losses=losses)
-    lead = activity(returns - universe.benchmark)
     return replace(
         found, losses=np.minimum(losses, lead[0]), moves=np.minimum(moves, lead[1]), spells=np.minimum(spells, lead[2])
     )

@@ -7,6 +7,7 @@ import numpy as np
 from nullsift.stats.arrays import Floats
 from nullsift.stats.marginal import marginal_p
 from nullsift.stats.measures import benchmark_or_cash, is_cash, measured
+from nullsift.validation.diagnostics.values import finite
 from nullsift.validation.universe import Universe
 
 # Leverage that adds less than this to t raises a lone strategy's false alarms by less than simulation can show.
@@ -16,33 +17,42 @@ SLIGHT_LEVERAGE = 0.25
 @dataclass(frozen=True)
 class Exposure:
     """Over the strategy's life. `beta` is None against zero or cash, and the growths are what 1 became.
+    A loss or a score has neither.
 
     Where holding more of a rising benchmark, or less of a falling one, made part of the lead, `p_unlevered` is
     the robust p-value of the rest. Otherwise it is 0.
     """
 
     beta: float | None
-    growth: float
-    benchmark_growth: float
+    growth: float | None
+    benchmark_growth: float | None
     compounds_ahead: bool
     p_unlevered: float
 
 
 def exposure(universe: Universe, row: int) -> Exposure:
+    if universe.plan.metric:
+        return Exposure(None, None, None, True, 0.0)
     returns = universe.load(slice(row, row + 1))
-    cash = np.zeros(len(universe.calendar)) if universe.cash is None else universe.cash
-    benchmark = benchmark_or_cash(universe.benchmark, universe.cash)
+    benchmark = benchmark_or_cash(universe.benchmarks[universe.asset[row]], universe.cash)
     life = ~np.isnan(returns[0] + benchmark)
     own, theirs = _log_growth(returns[0, life]), _log_growth(benchmark[life])
-    beta, p_unlevered = None, 0.0
-    if not is_cash(benchmark):
-        alpha, lead = measured(returns, benchmark, "alpha", cash=universe.cash), (returns[0] - benchmark)[life]
-        beta = -float(alpha.weights[0, 1])
-        levered = (beta - 1) * np.nanmean((benchmark - cash)[life])
-        if levered * np.sqrt(len(lead)) > SLIGHT_LEVERAGE * lead.std():
-            p_unlevered = float(marginal_p(alpha.series[0])[0])
+    (beta,), (p_unlevered,) = leverage(returns, benchmark, universe.cash).tolist()
     with np.errstate(over="ignore"):
-        return Exposure(beta, float(np.exp(own)), float(np.exp(theirs)), own > theirs, p_unlevered)
+        return Exposure(finite(beta), float(np.exp(own)), float(np.exp(theirs)), own > theirs, p_unlevered)
+
+
+def leverage(returns: Floats, benchmark: Floats, cash: Floats | None) -> Floats:
+    """A row of some strategies' betas, and one of their `p_unlevered`."""
+    found = np.array([np.full(len(returns), np.nan), np.zeros(len(returns))])
+    if not is_cash(benchmark):
+        alpha, lead = measured(returns, benchmark, "alpha", cash=cash), returns - benchmark
+        found[0], life = -alpha.weights[:, 1], ~np.isnan(lead)
+        premium = np.where(life, np.nan_to_num(benchmark if cash is None else benchmark - cash), 0).sum(axis=1)
+        levered = (found[0] - 1) * premium > SLIGHT_LEVERAGE * np.nanstd(lead, axis=1) * np.sqrt(life.sum(axis=1))
+        if levered.any():
+            found[1, levered] = marginal_p(alpha.series[levered].T)
+    return found
 
 
 def _log_growth(returns: Floats) -> float:

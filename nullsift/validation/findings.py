@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 import polars as pl
 
+from nullsift.mandate import Mandate
 from nullsift.plan import Plan
 from nullsift.records import NOT_IN_JSON, ByValue, to_json
+from nullsift.validation.decisions import BeforeAfter, Forecasts, Group, Portfolio, Views
 from nullsift.validation.diagnostics.records import Diagnostics
 from nullsift.validation.learning import Search
 from nullsift.validation.ledger import Ledger
@@ -17,7 +19,7 @@ Objection = Literal["closed_profit", "adaptive", "leverage", "compounding"]
 TrialsRole = Literal["stored", "in_force", "multiple", "breaking_point"]
 SCHEMA = 1
 # Raised whenever the same data and plan would give other figures.
-METHOD = 2
+METHOD = 3
 DSR_LEVEL = 0.95
 # How often an edge must be found to be called detectable.
 POWER = 0.8
@@ -61,8 +63,8 @@ class Champion:
     luck_information_ratio: float
     built_from: int
     beta: float | None
-    growth: float
-    benchmark_growth: float
+    growth: float | None
+    benchmark_growth: float | None
 
 
 @dataclass(frozen=True)
@@ -124,9 +126,8 @@ class Provenance:
 class Findings(ByValue):
     """The outcome of one validation.
 
-    `strategies` has a row for each stored trial, strongest first: strategy, status, periods, mean_excess,
-    information_ratio, t, p, p_bh, p_holm, p_romano_wolf, note, then the diagnostic columns
-    shrunken_information_ratio and information_ratio_lower_bound. Figures that an untested strategy lacks are null.
+    `strategies` has a row for each stored trial, strongest first, and its last columns are the `parameters`.
+    Figures that an untested strategy lacks are null. `withheld` says why survivors are not in the `portfolio`.
     `champion` and `diagnostics` are None, and `block_sensitivity` empty, where nothing could be tested.
     `objections` are what holds a champion that passed SPA at `fragile`, whatever the tests say.
     """
@@ -155,6 +156,14 @@ class Findings(ByValue):
     provenance: Provenance = field(repr=False)
     diagnostics: Diagnostics | None = field(default=None, repr=False)
     ledger: Ledger | None = None
+    mandate: Mandate = field(default_factory=Mandate)
+    parameters: list[str] = field(default_factory=list)
+    forecasts: Forecasts | None = field(default=None, repr=False)
+    before_after: list[BeforeAfter] = field(default_factory=list, repr=False)
+    groups: list[Group] = field(default_factory=list, repr=False)
+    portfolio: Portfolio | None = field(default=None, repr=False)
+    withheld: list[str] = field(default_factory=list, repr=False)
+    views: Views | None = field(default=None, repr=False, compare=False, metadata=NOT_IN_JSON)
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values.

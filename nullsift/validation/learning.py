@@ -78,7 +78,7 @@ def charges(universe: Universe, sample: Sample, rows: Ints, tested: Profile, p: 
         plain = normal_score(plain_p(take(tested, places)))
         for periods in _views(returns):
             view = np.where(periods, returns, np.nan)
-            found = combinations(view, universe.benchmark, scores[places], plain, universe.trials, len(rows))
+            found = combinations(view, universe.shared_benchmark, scores[places], plain, universe.trials, len(rows))
             pays = found.ceiling < ceiling[places]
             ceiling[places[pays]], terms[places[pays]] = found.ceiling[pays], found.terms[pays]
             # A family is what an adaptive search leaves when its order is lost.
@@ -98,14 +98,19 @@ def _views(returns: Floats) -> list[Mask]:
 
 
 def _is_adaptive(universe: Universe, sample: Sample, rows: Ints, t: Floats) -> bool:
+    def follows(returns: Floats, places: Ints | slice) -> bool:
+        if len(universe.benchmarks) > 1:
+            returns = returns - universe.benchmarks[universe.asset[rows[places]]]
+        return follows_winners(returns, universe.shared_benchmark, t[places])
+
     spread = np.searchsorted(rows, list(sample.spread))
-    if is_ordered(t[spread]) and follows_winners(np.array([*sample.spread.values()]), universe.benchmark, t[spread]):
+    if is_ordered(t[spread]) and follows(np.array([*sample.spread.values()]), spread):
         return True
     for length in (each for each in STRETCHES if each < len(rows) and each <= sample.room):
         # A search goes on a little after its best trial.
         stop = min(max(int(t.argmax()) + length // 4, length), len(rows))
         near = slice(stop - length, stop)
-        if is_ordered(t[near]) and follows_winners(universe.returns(rows[near]), universe.benchmark, t[near]):
+        if is_ordered(t[near]) and follows(universe.returns(rows[near]), near):
             return True
     return False
 
@@ -115,7 +120,7 @@ def _charge_family(
 ) -> None:
     """Every trial in the family's space pays for all of that space."""
     inside = np.concatenate(
-        [in_family(universe.load(shard), universe.benchmark, family) for shard in universe.ranges()]
+        [in_family(universe.load(shard), universe.shared_benchmark, family) for shard in universe.ranges()]
     )
     among = universe.trials - int(inside.sum()) + len(family)
     for j in np.flatnonzero(inside[rows] & (scores > 0)):

@@ -51,6 +51,13 @@ class Marginals:
         inflation = self.robust.inflation[:, [self.settings.index(self.main)]]
         return replace(self, settings=(self.main,), robust=RobustTest(self.robust.p, inflation))
 
+    def among(self, places: Ints) -> "Marginals":
+        """Of some of the tested strategies, in ascending order."""
+        old = self.charges
+        charged = Charges(old.search, old.ceiling[places], old.price[places], old.terms[places])
+        tested, robust = take(self.tested, places), take(self.robust, places)
+        return replace(self, rows=self.rows[places], tested=tested, p=self.p[places], robust=robust, charges=charged)
+
 
 def marginal_tests(universe: Universe, excess: ExcessSeries) -> Marginals:
     everyone = excess.profile

@@ -45,9 +45,5 @@ def run_tiers(universe: Universe, steps: Steps = PLAIN) -> Outcome:
 
 
 def findings_of(outcome: Outcome) -> Findings:
-    """All that a report shows of an outcome."""
+    """An outcome as tables and diagnostics."""
     return diagnose(tabulate(outcome), outcome)
-
-
-def validate(universe: Universe) -> Findings:
-    return findings_of(run_tiers(universe))

@@ -1,7 +1,7 @@
 """Why the verdict is what it is, in plain words."""
 
 from nullsift.figures import counted, figure, simulated_p, stated
-from nullsift.options import Measure
+from nullsift.options import Measure, Metric
 from nullsift.plan import Plan
 from nullsift.stats.profile import MIN_LOSSES, MIN_PERIODS
 from nullsift.validation.findings import DSR_LEVEL, BlockRow, Champion, Counts, Objection
@@ -9,14 +9,25 @@ from nullsift.validation.learning import Search
 from nullsift.validation.universe import Universe
 
 # What a strategy must beat, under each measure.
-HURDLES: dict[Measure, str] = {
+HURDLES: dict[Measure | Metric, str] = {
     "excess": "the benchmark",
     "sharpe": "the benchmark's Sharpe ratio",
     "alpha": "its beta-adjusted benchmark",
+    "loss": "the benchmark's loss",
+    "score": "the benchmark's score",
 }
 
 
-NEEDED = f"{MIN_PERIODS} periods that differ from the benchmark, and {MIN_LOSSES} that lost"
+def noun(plan: Plan) -> str:
+    """What a trial is called."""
+    return "model" if plan.metric else "strategy"
+
+
+def needed(plan: Plan) -> str:
+    """What a test needs."""
+    return f"{MIN_PERIODS} periods that differ from the benchmark" + (
+        "" if plan.metric else f", and {MIN_LOSSES} that lost"
+    )
 
 
 def reasons(
@@ -29,17 +40,19 @@ def reasons(
 ) -> list[str]:
     m, plan = universe.trials, universe.plan
     if champion is None:
-        return [f"No strategy could be tested: each needs {NEEDED}."]
+        return [f"No {noun(plan)} could be tested: each needs {needed(plan)}."]
     if champion.mean_excess <= 0:
-        return [f"No strategy that could be tested beat {HURDLES[plan.measure]}, even before the search is paid for."]
+        return [
+            f"No {noun(plan)} that could be tested beat {HURDLES[plan.measure]}, even before the search is paid for."
+        ]
     search = f"the best of {m:,} trials" if m > 1 else "a single trial"
     return [
         _spa(champion, search, plan),
         *(_blocks(blocks, plan.alpha) if champion.p_spa <= plan.alpha else []),
-        _dsr(champion, search, m),
+        _dsr(champion, search, m, plan),
         *(objected(each, champion, plan) for each in objections),
         *_charges(champion, found, universe),
-        _holm(counts, m, found),
+        _holm(counts, m, found, noun(plan)),
     ]
 
 
@@ -114,9 +127,14 @@ def _blocks(blocks: list[BlockRow], alpha: float) -> list[str]:
     return [f"That holds at every block length tried, from {span} periods."]
 
 
-def _dsr(champion: Champion, search: str, m: int) -> str:
+def _dsr(champion: Champion, search: str, m: int, plan: Plan) -> str:
     luck = f"the {figure(champion.luck_information_ratio, 'ratio')} expected of {search} by luck" if m > 1 else "zero"
     clear = champion.dsr >= DSR_LEVEL
+    if plan.metric:
+        return (
+            f"Its lead is {'' if clear else 'not '}clearly above what is expected of {search} by luck "
+            f"(DSR {figure(champion.dsr, 'probability', DSR_LEVEL)}; {DSR_LEVEL} is needed)."
+        )
     return (
         f"Its information ratio of {figure(champion.information_ratio, 'ratio')} is "
         f"{'' if clear else 'not '}clearly above {luck} "
@@ -124,9 +142,9 @@ def _dsr(champion: Champion, search: str, m: int) -> str:
     )
 
 
-def _holm(counts: Counts, m: int, search: Search) -> str:
+def _holm(counts: Counts, m: int, search: Search, one: str) -> str:
     if counts.confirmed:
         return f"Holm's test confirms {counts.confirmed:,} of {m:,} one by one."
     if search.kind == "adaptive":
-        return "An adaptive search confirms no strategy until its holdout confirms the champion."
-    return "Holm's test confirms no strategy on its own."
+        return f"An adaptive search confirms no {one} until its holdout confirms the champion."
+    return f"Holm's test confirms no {one} on its own."

@@ -43,13 +43,15 @@ def whole_search_p(universe: Universe, m: int, p: Floats | float, own: Floats | 
     return np.asarray(np.minimum(once + (looks - 1) * np.minimum(once, m * own), 1))
 
 
-def split_shard(universe: Universe, marginals: Marginals, shard: slice, workers: int) -> Shard:
-    """Studentise a range of strategies, and split their bootstrap into chunks for so many workers."""
+def split_shard(
+    universe: Universe, marginals: Marginals, shard: slice, workers: int, series: Floats | None = None
+) -> Shard:
+    """Studentise a range of strategies, whose `series` may be at hand, and split their bootstrap for the workers."""
     inside, settings = slice(*np.searchsorted(marginals.rows, [shard.start, shard.stop])), marginals.settings
     rows, tested = marginals.rows[inside] - shard.start, take(marginals.tested, inside)
     if not len(rows):
         return (np.empty((len(settings), 0)),)
-    series, robust = universe.shard(shard), take(marginals.robust, inside)
+    series, robust = universe.shard(shard) if series is None else series, take(marginals.robust, inside)
 
     def at(column: int) -> Studentised:
         found = studentise(series, rows, tested, robust.p, robust.inflation[:, column], settings[column].block_length)

@@ -1,31 +1,36 @@
 """The strategies under test, read in shards so that their number is not limited by memory."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Self
 
 import numpy as np
 
 from nullsift.errors import InputError
 from nullsift.machine import free_memory
+from nullsift.mandate import Mandate
 from nullsift.panel import Calendar, Floats, Sweep
+from nullsift.parameters import Parameters, asset_of
 from nullsift.plan import Plan
-from nullsift.stats.arrays import Ints
+from nullsift.stats.arrays import Ints, stack, take
 from nullsift.stats.measures import Measured, measured
 from nullsift.validation.looks import Looks
 
 CELLS_PER_SHARD = 1 << 23
 CELLS_KEPT = 1 << 26
 FIRST_LOOK = Looks()
+USUAL_MANDATE = Mandate()
+Rows = slice | Ints
 
 
 class Universe:
     """Returns, their benchmark, the plan, and `trials`: the m strategies that were tried, stored or not.
 
-    `load` gives the returns of a range of strategies, a row for each, and `turnover` one strategy's turnover
-    where it has any. `factors` is periods × factors, and `cash` each period's interest, if any is paid. The strategies
-    in `closed` count only closed trades. A stored study also has its `looks`, and the strategies that `held_up` in its
-    holdout. Returns that played no part in choosing the strategies are `out_of_sample`. This is a plain class because
-    Prefect walks through every field of a dataclass that is passed to a task.
+    `load` gives the returns of a range of strategies, a row for each, and `turnover` that of some ascending ones.
+    Under --benchmark-by, `benchmark` is periods × `assets`. `factors` is periods × factors, and `cash` each period's
+    interest, if any is paid. The strategies in `closed` count only closed trades. A stored study also has its `looks`,
+    and the strategies that `held_up` or `fell_short` in its holdout. Returns that played no part in choosing the
+    strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a dataclass that
+    is passed to a task.
     """
 
     def __init__(
@@ -40,27 +45,36 @@ class Universe:
         *,
         factors: Floats | None = None,
         cash: Floats | None = None,
-        parameters: Mapping[str, Mapping[str, str | float]] | None = None,
-        turnover: Callable[[int], Floats | None] = lambda _: None,
+        parameters: Parameters | None = None,
+        assets: Sequence[str] = (),
+        mandate: Mandate = USUAL_MANDATE,
+        book: Floats | None = None,
+        turnover: Callable[[Ints], Floats | None] = lambda _: None,
         closed: Collection[str] = (),
         looks: Looks = FIRST_LOOK,
         held_up: Collection[str] = (),
+        fell_short: Collection[str] = (),
         out_of_sample: bool = False,
     ) -> None:
         self.calendar, self.names, self.load, self.turnover = calendar, names, load, turnover
         self.study, self.plan, self.trials = study, plan, checked_trials(trials, len(names))
         interest = plan.interest(calendar.periods_per_year)
-        self.benchmark, self.factors = benchmark, factors
+        self.benchmarks, self.assets, self.factors = np.ascontiguousarray(np.atleast_2d(benchmark.T)), assets, factors
         self.cash = np.full(len(calendar), interest) if interest else cash
         self.parameters, self.closed = parameters or {}, closed
+        self.mandate, self.book, self.asset = mandate, book, np.zeros(len(names), np.int64)
+        if plan.benchmark_by:
+            places = {asset: place for place, asset in enumerate(assets)}
+            self.asset[:] = [places[asset_of(self.parameters, name, plan.benchmark_by)] for name in names]
         self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
+        self.fell_short = fell_short
         size = 8 * len(names) * len(calendar)
         self._fits_in_memory = self.shard_count == 1 or size <= min(8 * CELLS_KEPT, free_memory() // 4)
         self._pulled: dict[int, Floats] = {}
         self._kept: dict[int, Floats] = {}
 
     @classmethod
-    def of(cls, sweep: Sweep, plan: Plan, trials: int | None = None) -> "Universe":
+    def of(cls, sweep: Sweep, plan: Plan, trials: int | None = None, mandate: Mandate = USUAL_MANDATE) -> "Universe":
         """A sweep that is already in memory."""
         panel = sweep.returns
         return cls(
@@ -74,8 +88,23 @@ class Universe:
             cash=sweep.cash,
             parameters=sweep.parameters,
             closed=sweep.closed,
-            turnover=lambda column: None if sweep.turnover is None else sweep.turnover[:, column],
+            turnover=lambda rows: None if sweep.turnover is None else sweep.turnover.T[rows],
+            assets=sweep.assets,
+            mandate=mandate,
+            book=sweep.book,
         )
+
+    @property
+    def shared_benchmark(self) -> Floats:
+        """Zero where the strategies have several."""
+        return self.benchmarks[0] if len(self.benchmarks) == 1 else np.zeros(len(self.calendar))
+
+    def by_benchmark(self, rows: Rows) -> list[tuple[Rows, Floats]]:
+        """Each benchmark of some strategies, with the places among them of those that have it."""
+        if len(self.benchmarks) == 1:
+            return [(slice(None), self.benchmarks[0])]
+        own = self.asset[rows]
+        return [(np.flatnonzero(own == asset), self.benchmarks[asset]) for asset in np.unique(own)]
 
     @property
     def shard_size(self) -> int:
@@ -96,15 +125,17 @@ class Universe:
             self._pulled = {rows.start: self.load(rows) for rows in self.ranges()}
         return self
 
-    def shard(self, rows: slice) -> Floats:
-        """The excess series of one of the `ranges`."""
-        return self._kept[rows.start] if rows.start in self._kept else self.excess(rows)
+    def shard(self, rows: slice, returns: Floats | None = None) -> Floats:
+        """The excess series of one of the `ranges`, whose `returns` may be at hand."""
+        if rows.start in self._kept:
+            return self._kept[rows.start]
+        return self.excess(rows) if returns is None else self.measure(returns, rows).series
 
     def read(self) -> Iterator[tuple[slice, Floats, Floats]]:
         """The first pass: each range's returns and excess series. A small universe keeps the latter for `shard`."""
         for rows in self.ranges():
             returns = np.ascontiguousarray(self._pulled.pop(rows.start) if self._pulled else self.load(rows))
-            series = self.measure(returns).series
+            series = self.measure(returns, rows).series
             if self._fits_in_memory:
                 self._kept[rows.start] = series
             yield rows, returns, series
@@ -115,12 +146,15 @@ class Universe:
         return np.concatenate([self.load(slice(part[0], part[-1] + 1))[part - part[0]] for part in parts])
 
     def excess(self, rows: slice) -> Floats:
-        return self.measure(self.load(rows)).series
+        return self.measure(self.load(rows), rows).series
 
-    def measure(self, returns: Floats) -> Measured:
-        """How far each row of returns is ahead by the plan's measure. NaN where data is missing."""
-        factors = None if self.factors is None else self.factors.T
-        found = measured(returns, self.benchmark, self.plan.measure, factors, self.cash)
+    def measure(self, returns: Floats, rows: Rows) -> Measured:
+        """How far the returns of some strategies are ahead by the plan's measure. NaN where data is missing."""
+        factors, parts = None if self.factors is None else self.factors.T, self.by_benchmark(rows)
+        each = [measured(returns[some], benchmark, self.plan.measure, factors, self.cash) for some, benchmark in parts]
+        found = (
+            each[0] if len(each) == 1 else take(stack(each), np.argsort(np.argsort(self.asset[rows], kind="stable")))
+        )
         # NaN has many bit patterns, and the fingerprint must not see the difference.
         np.copyto(found.series, np.nan, where=np.isnan(found.series))
         return found

@@ -3,7 +3,10 @@
 from bisect import bisect_left
 from functools import cached_property
 
-from nullsift.stats.arrays import Floats
+import numpy as np
+import polars as pl
+
+from nullsift.stats.arrays import Floats, Ints
 from nullsift.validation.champion import Dsr, Spa
 from nullsift.validation.exposure import Exposure, exposure
 from nullsift.validation.findings import DSR_LEVEL, Objection, Verdict
@@ -64,6 +67,13 @@ class Outcome:
     def champion(self) -> int:
         """Its row in the universe."""
         return int(self.marginals.rows[self.resampled.champion])
+
+    @cached_property
+    def ranking(self) -> Ints:
+        """The places of the tested strategies, the champion first. Work in this order ignores the columns' order."""
+        names = pl.Series(self.universe.names, dtype=pl.String).gather(self.marginals.rows)
+        ranked = pl.DataFrame({"t": -self.resampled.t, "name": names}).select(pl.arg_sort_by("t", "name"))
+        return ranked.to_series().to_numpy().astype(np.int64)
 
     @cached_property
     def exposure(self) -> Exposure:

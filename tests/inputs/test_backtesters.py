@@ -13,10 +13,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nullsift import InputError, Study, check
+from nullsift.decision.pipeline import validate
 from nullsift.inputs.reading import read
 from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
-from nullsift.validation.pipeline import validate
 from tests.inputs.markets import assert_reads, growth, read_back, returns
 
 FUND, MARKET = returns(), returns(1)

@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 
 from nullsift import Study
+from nullsift.decision.pipeline import validate
 from nullsift.ledger import history
 from nullsift.ledger.publishing import publish_run
 from nullsift.live import nightly, sources
 from nullsift.live.nights import Tonight, checked_day
 from nullsift.store.universe import load_universe
 from nullsift.store.workspace import Workspace
-from nullsift.validation.pipeline import validate
 
 
 @pytest.fixture

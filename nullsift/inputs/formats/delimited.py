@@ -34,14 +34,14 @@ def read_delimited(place: str, data: Text, mark: DecimalMark | None, separator: 
     if data.find(b"\n") < 0:
         data = data[:].replace(b"\r", b"\n")
     try:
-        return _table(place, data, separator or _separator(data), mark)
+        return _table(place, data, separator or separator_of(data), mark)
     except (csv.Error, pl.exceptions.PolarsError) as error:
         raise InputError(
             f"{place}: can't be read as CSV ({first_line(error)}). Save it as CSV, or as Parquet."
         ) from None
 
 
-def _separator(data: Text) -> str:
+def separator_of(data: Text) -> str:
     """The mark that most lines have equally often. A comma loses a tie, since it may be a decimal comma."""
     sample = [_QUOTED.sub(b"", line) for line in islice(lines(data[: 1 << 21]), 300)]
 

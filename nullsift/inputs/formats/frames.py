@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
-from nullsift.inputs.table import Parameters, Stated, Table, check_headings, from_levels, setting
+from nullsift.inputs.table import Stated, Table, check_headings, from_levels, setting
+from nullsift.parameters import Parameters
 
 
 def from_memory(source: object, role: str) -> Table:

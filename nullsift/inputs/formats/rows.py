@@ -9,8 +9,9 @@ from typing import NamedTuple
 from nullsift.errors import InputError
 from nullsift.inputs.dates import DATE_SHAPE
 from nullsift.inputs.headings import DATE_NAMES, DAY_NAMES, plain
-from nullsift.inputs.table import LABELS_WITHIN, MISSING, Parameters, from_levels
+from nullsift.inputs.table import LABELS_WITHIN, MISSING, from_levels
 from nullsift.messages import quoted
+from nullsift.parameters import Parameters
 
 _DATE = re.compile(DATE_SHAPE)
 _NUMBER = re.compile(r"[-+−($€£¥\s]*[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)$€£¥\s]*")

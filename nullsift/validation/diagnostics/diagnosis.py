@@ -14,7 +14,13 @@ from nullsift.validation.diagnostics.records import Diagnostics
 from nullsift.validation.findings import Findings
 from nullsift.validation.verdict import Outcome
 
-FURTHER_COLUMNS = ("shrunken_information_ratio", "information_ratio_lower_bound")
+FURTHER_COLUMNS = pl.Schema(
+    {
+        "shrunken_information_ratio": pl.Float64,
+        "information_ratio_lower_bound": pl.Float64,
+        "in_confidence_set": pl.Boolean,
+    }
+)
 
 
 def diagnose(findings: Findings, outcome: Outcome) -> Findings:
@@ -22,14 +28,11 @@ def diagnose(findings: Findings, outcome: Outcome) -> Findings:
     champion, table = findings.champion, findings.strategies
     universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
     if champion is None:
-        return replace(
-            findings, strategies=table.with_columns(pl.lit(None, pl.Float64).alias(c) for c in FURTHER_COLUMNS)
-        )
+        return replace(findings, strategies=table.hstack(FURTHER_COLUMNS.to_frame().clear(len(table))))
     names = pl.Series(universe.names, dtype=pl.String).gather(marginals.rows)
-    # The champion's order. Everything below works in it, so the order of the columns changes nothing.
-    ranking = pl.DataFrame({"t": -resampled.t, "name": names}).select(pl.arg_sort_by("t", "name"))
-    order = ranking.to_series().to_numpy()
-    gathered, estimates = search.gather(universe, marginals.rows[order]), Estimates(outcome)
+    order, estimates = outcome.ranking, Estimates(outcome)
+    gathered = search.gather(universe, marginals.rows[order])
+    best, included = search.best_set(gathered, marginals.main.block_length, universe.plan.seed)
     series, several, annual = gathered.strongest[0], len(order) > 1, estimates.annual
     ratios = dict(zip(names, (marginals.tested.sharpe * annual).tolist(), strict=True)) if universe.parameters else {}
     maxima = resampled.maxima[marginals.main][:, UPPER]
@@ -42,12 +45,15 @@ def diagnose(findings: Findings, outcome: Outcome) -> Findings:
         sub_periods=performance.sub_periods(series, universe.calendar),
         overfitting=search.overfitting(gathered, annual),
         walk_forward=search.walk(universe, gathered, annual) if several else None,
-        confidence_set=search.best_set(gathered, marginals.main.block_length, universe.plan.seed) if several else None,
-        grid=grid(universe.parameters, ratios, champion.name),
+        confidence_set=best if several else None,
+        grid=grid(universe.parameters, ratios, champion.name, set(table.filter(status="confirmed")["strategy"])),
         costs=performance.costs(series, int(gathered.ranked[0]), estimates),
     )
     figures = np.array([estimates.shrunken, estimates.lower]) * annual
     figures[~np.isfinite(figures)] = np.nan
-    further = pl.DataFrame(figures, FURTHER_COLUMNS, orient="col").fill_nan(None)
+    members = pl.repeat(None, len(names), dtype=pl.Boolean, eager=True).scatter(
+        order[: len(included)], pl.Series(included)
+    )
+    further = pl.DataFrame([*figures, members], FURTHER_COLUMNS, orient="col", nan_to_null=True)
     table = table.join(further.with_columns(strategy=names), on="strategy", how="left", maintain_order="left")
     return replace(findings, strategies=table, diagnostics=diagnostics)

@@ -2,21 +2,23 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from nullsift.parameters import Parameters, Value, in_order
 from nullsift.validation.diagnostics.records import Axis, Grid
 
-Value = str | float
-Settings = Mapping[str, Value]
 MAX_LABELS = 25
 GROUPS = 12
 
 
-def grid(parameters: Mapping[str, Settings], ratios: Mapping[str, float], champion: str) -> Grid | None:
+def grid(parameters: Parameters, ratios: Mapping[str, float], champion: str, confirmed: Collection[str]) -> Grid | None:
     """Over the champion's two parameters with the most values. None where no other trial varies any of them."""
     own = parameters.get(champion, {})
-    family = [(settings, ratios[name]) for name, settings in parameters.items() if name in ratios]
-    family = [(settings, ratio) for settings, ratio in family if settings.keys() >= own.keys()]
+    # Text that differs for most trials is a name or a description, and no setting.
+    own = {key: value for key, value in own.items() if not (isinstance(value, str) and is_label(parameters, key))}
+    family = [
+        (settings, name) for name, settings in parameters.items() if name in ratios and settings.keys() >= own.keys()
+    ]
     variety = {key: len({settings[key] for settings, _ in family}) for key in own}
     varied = sorted((key for key in own if variety[key] > 1), key=lambda key: (-variety[key], key))
     if not varied:
@@ -30,16 +32,22 @@ def grid(parameters: Mapping[str, Settings], ratios: Mapping[str, float], champi
     (columns, column_of), *second = (_axis(key, {settings[key] for settings, _ in trials}, own[key]) for key in axes)
     rows, row_of = second[0] if second else (None, {})
     cells = defaultdict(list)
-    for settings, ratio in trials:
-        cells[row_of[settings[rows.name]] if rows else 0, column_of[settings[columns.name]]].append(ratio)
-    medians = {cell: statistics.median(inside) for cell, inside in cells.items()}
+    for settings, name in trials:
+        cells[row_of[settings[rows.name]] if rows else 0, column_of[settings[columns.name]]].append(name)
+    medians = {cell: statistics.median(map(ratios.__getitem__, inside)) for cell, inside in cells.items()}
     table = [[medians.get((i, j)) for j in range(len(columns.labels))] for i in range(len(rows.labels) if rows else 1)]
-    return Grid(columns, rows, table, {key: own[key] for key in others if key not in pooled}, pooled)
+    marked = [[sum(name in confirmed for name in cells[i, j]) for j in range(len(row))] for i, row in enumerate(table)]
+    return Grid(columns, rows, table, marked, {key: own[key] for key in others if key not in pooled}, pooled)
+
+
+def is_label(parameters: Parameters, key: str) -> bool:
+    values = [settings[key] for settings in parameters.values() if key in settings]
+    return len(set(values)) > max(MAX_LABELS, len(values) / 2)
 
 
 def _axis(name: str, values: set[Value], own: Value) -> tuple[Axis, dict[Value, int]]:
     """The axis, and each value's place on it."""
-    ordered = sorted(values, key=lambda value: (isinstance(value, str), value))
+    ordered = in_order(values)
     size = 1 if len(ordered) <= MAX_LABELS else -(-len(ordered) // GROUPS)
     groups = [ordered[start : start + size] for start in range(0, len(ordered), size)]
     labels = [_label(group[0]) + (f" to {_label(group[-1])}" if len(group) > 1 else "") for group in groups]

@@ -8,7 +8,7 @@ from scipy.special import log_ndtr, ndtri, ndtri_exp
 from nullsift.stats.arrays import CONSISTENT, UPPER, Floats
 from nullsift.stats.bootstrap import Setting
 from nullsift.stats.sharpe import haircut_sharpe, minimum_backtest_length, minimum_track_record
-from nullsift.stats.shrinkage import luckiest_t, sharpe_lower_bound, shrink
+from nullsift.stats.shrinkage import luckiest_t, posterior, sharpe_lower_bound
 from nullsift.validation.diagnostics.records import Luckiest, Outlook, Power
 from nullsift.validation.diagnostics.values import finite, histogram
 from nullsift.validation.findings import DSR_LEVEL, POWER, Champion
@@ -20,7 +20,7 @@ BINS = 50
 
 
 class Estimates:
-    """Every tested strategy's ratio per period: `errors`, `shrunken` and `lower`, and the luck they allow for."""
+    """Every tested strategy's ratio per period: `errors`, `shrunken` with the variance of its `doubt`, and `lower`."""
 
     def __init__(self, outcome: Outcome) -> None:
         universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
@@ -34,11 +34,13 @@ class Estimates:
             tested.sharpe, resampled.t, out=plain.copy(), where=tested.sharpe * resampled.t > 0
         )
         # The bootstrap allows for the noise in these errors. The shrinkage doesn't, so it gets no lucky small ones.
-        self.shrunken = shrink(tested.sharpe, np.maximum(self.errors, plain), universe.trials)
+        self.shrunken, self.doubt = posterior(tested.sharpe, np.maximum(self.errors, plain), universe.trials)
         critical = self.luck(universe.plan.alpha, UPPER)
         self.lower = sharpe_lower_bound(
             tested.sharpe, self.errors, critical, tested.periods, tested.skew, tested.kurtosis
         )
+        # Holm's test is the more powerful, and what it confirms is above zero at the same level.
+        self.lower = np.where(outcome.p_holm <= universe.plan.alpha, np.maximum(self.lower, 0), self.lower)
 
     def luck(self, chance: float, recentring: int, setting: Setting | None = None) -> float:
         """The t that the luckiest of all m trials exceeds with this chance."""

@@ -42,13 +42,13 @@ def sub_periods(series: Floats, calendar: Calendar) -> list[SubPeriod]:
 def costs(series: Floats, column: int, estimates: Estimates) -> Costs | None:
     """None without turnover. A period with no figure for it is charged the mean of the others."""
     universe, row, life = estimates.universe, estimates.row, ~np.isnan(series)
-    turnover = universe.turnover(column)
-    if turnover is None or not np.nansum(turnover[life]) > 0:
+    turnover = universe.turnover(np.array([column]))
+    if turnover is None or not np.nansum(turnover[0, life]) > 0:
         return None
-    traded = float(np.nanmean(turnover[life]))
+    traded = float(np.nanmean(turnover[0, life]))
     charged = universe.load(slice(column, column + 1)) - BASIS_POINT * np.nan_to_num(turnover, nan=traded)
     # Measured again, since under `sharpe` a cost is levered with the returns.
-    after = universe.measure(charged).series[0]
+    after = universe.measure(charged, slice(column, column + 1)).series[0]
     drag = np.nanmean(series - after) / BASIS_POINT
     if not drag > 0:
         return None

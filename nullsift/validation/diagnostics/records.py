@@ -159,12 +159,14 @@ class Axis:
 class Grid:
     """`information_ratio[row][column]` is the median in each cell. With one parameter there is one row.
 
-    `held` are the other parameters, at the champion's values. Those in `pooled` vary within the cells.
+    `confirmed` counts each cell's confirmed trials. `held` are the other parameters, at the champion's values. Those
+    in `pooled` vary within the cells.
     """
 
     columns: Axis
     rows: Axis | None
     information_ratio: list[list[float | None]]
+    confirmed: list[list[int]]
     held: dict[str, str | float]
     pooled: list[str]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nullsift.stats.arrays import Floats, Ints
+from nullsift.stats.arrays import Floats, Ints, Mask
 from nullsift.stats.confidence_set import model_confidence_set
 from nullsift.stats.effective import MAX_SAMPLED, sample
 from nullsift.stats.folds import best_so_far, fold_edges, fold_sums, held, sharpe_ratio
@@ -112,6 +112,7 @@ def _series(universe: Universe, gathered: Gathered, rank: int) -> Floats:
     )
 
 
-def best_set(gathered: Gathered, block_length: float, seed: int) -> BestSet:
+def best_set(gathered: Gathered, block_length: float, seed: int) -> tuple[BestSet, Mask]:
+    """The set, and which of the strongest strategies are in it."""
     included = model_confidence_set(gathered.strongest.T, SET_ALPHA, block_length, seed=seed).included
-    return BestSet(SET_ALPHA, int(included.sum()), bool(included[0]), len(included), len(gathered.ranked))
+    return BestSet(SET_ALPHA, int(included.sum()), bool(included[0]), len(included), len(gathered.ranked)), included

@@ -14,9 +14,13 @@ def finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+def rounded(value: float) -> float:
+    """To six figures: more than an estimate is worth, and too few to show the order in which a sum was taken."""
+    return float(f"{value:.6g}")
+
+
 def listed(values: Floats) -> list[float]:
-    """To six figures, which is more than a picture shows."""
-    return [float(f"{value:.6g}") for value in values.tolist()]
+    return list(map(rounded, values.tolist()))
 
 
 def thinned(count: int) -> Ints:

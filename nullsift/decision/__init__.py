@@ -1,0 +1,1 @@
+"""What to trade and expect, given the verdict. Nothing here changes it."""

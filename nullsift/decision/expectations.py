@@ -1,0 +1,54 @@
+"""Every tested strategy's forecast, and how such forecasts have fared."""
+
+import numpy as np
+
+from nullsift.decision.forecasting import Forecaster
+from nullsift.decision.summaries import Summaries
+from nullsift.validation.decisions import Checkpoint, Forecasts
+from nullsift.validation.diagnostics.outlook import Estimates
+from nullsift.validation.diagnostics.values import rounded
+from nullsift.validation.verdict import Outcome
+
+# The record and the walk forward look at every so many of the forecaster's steps.
+STRIDE = 2
+
+
+class Expectations:
+    """`ranked` has the tested strategies' rows in the universe, and `forecast` and its `margin` are in that order.
+
+    `drifts` is what the record showed at each of the earlier edges that are looked at, and `drift` what it shows now.
+    """
+
+    def __init__(self, outcome: Outcome, summaries: Summaries) -> None:
+        universe, order, estimates = outcome.universe, outcome.ranking, Estimates(outcome)
+        self.ranked, self._calendar, horizon = summaries.ranked, universe.calendar, universe.mandate.horizon
+        self.forecaster = forecaster = Forecaster(
+            summaries.sums, summaries.edges, universe.calendar.periods_per_year, horizon, universe.trials
+        )
+        charges, sharpe = outcome.marginals.charges, outcome.marginals.tested.sharpe
+        # Shrinkage pays for a choice among the trials, and not for what was fitted in making them.
+        ceiling = np.where(charges.price > 0, np.maximum(sharpe - charges.price * estimates.errors, 0), np.inf)
+        if charges.search.kind == "adaptive":
+            ceiling[[universe.names[row] not in universe.held_up for row in outcome.marginals.rows.tolist()]] = 0
+        shrunken = [np.minimum(estimates.shrunken, ceiling) * estimates.annual, estimates.doubt * estimates.annual**2]
+        known = forecaster.standing(forecaster.now, np.arange(len(order)), np.array(shrunken)[:, order])
+        self.drift = forecaster.drift(forecaster.now)
+        self.drifts = {edge: forecaster.drift(edge) for edge in forecaster.steps[-STRIDE::-STRIDE][::-1]}
+        self.forecast, self.margin = self.drift.expected(known), self.drift.margin(known, horizon)
+
+    def described(self) -> Forecasts:
+        record = [found for edge in self.drifts if (found := self._checkpoint(edge))]
+        drift = self.drift
+        return Forecasts(rounded(drift.probability), rounded(self.forecaster.half_life), rounded(drift.share), record)
+
+    def _checkpoint(self, edge: int) -> Checkpoint | None:
+        forecaster, drift, label = self.forecaster, self.drifts[edge], self._calendar.label
+        known = forecaster.winners[edge]
+        outcome, years, enough = forecaster.outcomes(known.rows, edge, forecaster.now)
+        if not enough.any():
+            return None
+        forecast, stop = drift.expected(known), min(edge + forecaster.reach, forecaster.now)
+        covered = np.abs(outcome - forecast) <= drift.margin(known, np.where(enough, years, 1))
+        means = [rounded(each[enough].mean()) for each in (known.ratio, known.steady, forecast, outcome, covered)]
+        dates = label(forecaster.edges[edge] - 1), label(forecaster.edges[stop] - 1)
+        return Checkpoint(*dates, int(enough.sum()), *means)

@@ -1,0 +1,217 @@
+"""The information ratio to expect of each strategy, learnt from how the study's earlier winners held up.
+
+Two accounts of the study are weighed. If its edges are steady, the shrunken ratio is the forecast. If they drift,
+recent years count for more, and only the share that recent winners kept is expected to last. The study's record
+decides between them: at each of its last dates, what the winners of the time promised, and what they went on to earn.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, ndtri
+
+from nullsift.stats._kernels.compiled import summing_kernel
+from nullsift.stats.arrays import Floats, Ints, Mask, stack, take
+from nullsift.stats.folds import COUNT, SQUARES, SUM, annual_ratio, fold_sums
+from nullsift.stats.profile import MIN_PERIODS
+from nullsift.stats.shrinkage import posterior
+
+LAGGED = 3
+COVERAGE = 0.8
+STEPS = 24
+# In years. A short history has a half-life of a third of its length, and the share kept has half the memory.
+HALF_LIFE = 6.0
+# The log odds of drift before the record is read. Higher ones would cost accuracy where edges are steady.
+PRIOR_ODDS = -2.5
+WINNING_T, MOST_WINNERS = 2.0, 200
+SHORTEST_OUTCOME = 8
+# Equally likely under drift: the share of a ratio that lasts, and how far it wanders, as a multiple of itself.
+SHARES = np.linspace(0, 1, 21)
+WANDERING = np.array([0.2, 0.35, 0.5, 0.7, 1.0])
+
+
+def step_edges(periods: int, periods_per_year: float) -> Ints:
+    """The last `STEPS` years, or as many equal parts of a shorter history. Earlier blocks double in length."""
+    step = max(min(periods // STEPS, round(periods_per_year)), 1)
+    back = step * np.r_[np.arange(STEPS), STEPS - 2 + 2 ** np.arange(1, 40)]
+    return np.unique(np.maximum(periods - back, 0))
+
+
+def step_sums(series: Floats, edges: Ints) -> Floats:
+    """Blocks × (count, sum, sum of squares, sum of products with the period before) × strategies."""
+    return np.concatenate([fold_sums(series, edges), _lagged_sums(series, edges)], axis=1)
+
+
+@summing_kernel
+def _lagged_sums(series: Floats, edges: Ints) -> Floats:
+    sums = np.empty((len(edges) - 1, 1, len(series)))
+    for j in range(len(series)):
+        for block in range(len(edges) - 1):
+            part, total = series[j, max(edges[block] - 1, 0) : edges[block + 1]], 0.0
+            for t in range(len(part) - 1):
+                product = part[t] * part[t + 1]
+                total += product if product == product else 0.0
+            sums[block, 0, j] = total
+    return sums
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What was known of some strategies at a date. Ratios are annual.
+
+    `steady` is the shrunken ratio, and `recent` is that as recent years have changed it. `doubt` is the variance of
+    the true ratio, and `noise` that of a year's outcome round it.
+    """
+
+    rows: Ints
+    ratio: Floats
+    steady: Floats
+    recent: Floats
+    doubt: Floats
+    noise: Floats
+
+
+@dataclass(frozen=True)
+class Drift:
+    """The `probability` that edges drift and, if they do, the `share` that lasts and their `wandering`."""
+
+    probability: float
+    share: float
+    wandering: float
+
+    def expected(self, known: Standing) -> Floats:
+        """Costs don't decay, so a loser is expected to go on losing."""
+        drifted = np.where(known.recent > 0, self.share, 1) * known.recent
+        return np.where(known.steady > 0, known.steady + self.probability * (drifted - known.steady), known.steady)
+
+    def margin(self, known: Standing, years: float | Floats) -> Floats:
+        """How far from the expected ratio that of so many years falls, at most, with the chance `COVERAGE`."""
+        variance = known.noise / years + known.doubt + self.probability * (self.wandering * self.expected(known)) ** 2
+        return np.asarray(ndtri(0.5 + COVERAGE / 2) * np.sqrt(variance))
+
+
+class Forecaster:
+    """Forecasts at any of the last `edges`, each from the blocks before it alone.
+
+    `sums` are the `step_sums` between them, and `trials` counts all that were tried.
+    """
+
+    def __init__(self, sums: Floats, edges: Ints, periods_per_year: float, horizon: float, trials: int) -> None:
+        self.edges, self.yearly, self._trials = edges, periods_per_year, trials
+        self._sums, self.now = sums, len(sums)
+        self.steps = range(max(self.now - STEPS + 1, 1), self.now)
+        self.reach = max(round(horizon * periods_per_year / (edges[-1] - edges[-2])), 1)
+        self.half_life = min(HALF_LIFE, float(np.median(sums[:, COUNT].sum(axis=0))) / periods_per_year / 3)
+        self._totals = np.cumsum(sums, axis=0)
+        self._recent, weighted = np.empty(sums.shape[::2]), np.zeros(sums.shape[1:])
+        for block, part in enumerate(sums):
+            fading = 0.5 ** (part[COUNT] / periods_per_year / self.half_life / 2)
+            weighted = (weighted * fading + part) * fading
+            self._recent[block] = self._ratio(weighted)
+        self._posteriors = {edge: self._shrink(edge) for edge in self.steps}
+        self.winners = {edge: self.standing(edge, self.leaders(edge, WINNING_T, MOST_WINNERS)) for edge in self.steps}
+        self._winners = stack(list(self.winners.values()))
+        self._dates = np.repeat(self.steps, [len(each.rows) for each in self.winners.values()])
+
+    def t(self, edge: int) -> Floats:
+        """The textbook t before an edge. NaN for a strategy that can't be tested by then, or has ended."""
+        totals = self._totals[edge - 1]
+        known = (totals[COUNT] >= MIN_PERIODS) & (self._sums[edge - 1, COUNT] > 0)
+        return np.where(known, self._ratio(totals) * np.sqrt(totals[COUNT] / self.yearly), np.nan)
+
+    def begun(self, edge: int) -> int:
+        """m before an edge. Trials without a history by then were no part of the search yet."""
+        return self._trials - int(np.count_nonzero(self._totals[edge - 1, COUNT] < MIN_PERIODS))
+
+    def leaders(self, edge: int, least: float, most: int) -> Ints:
+        """The strategies with the largest t before an edge, if it reaches `least`."""
+        t = self.t(edge)
+        rows = np.flatnonzero(t >= least)
+        return rows[np.argsort(-t[rows], kind="stable")[:most]]
+
+    def standing(self, edge: int, rows: Ints, shrunken: Floats | None = None) -> Standing:
+        """`shrunken` is the rows' posterior. It is needed for the last edge, whose tests have given it."""
+        totals = self._totals[edge - 1][:, rows]
+        ratio, (steady, doubt) = self._ratio(totals), self._posteriors[edge][:, rows] if shrunken is None else shrunken
+        real = np.clip(np.divide(steady, ratio, out=np.zeros(len(rows)), where=ratio != 0), 0, 1)
+        recent = steady + real * np.nan_to_num(self._recent[edge - 1, rows] - ratio)
+        noise = _inflation(totals) + steady**2 / (2 * self.yearly)
+        return Standing(rows, ratio, steady, recent, doubt, noise)
+
+    def outcomes(self, rows: Ints, starts: Ints | int, until: int) -> tuple[Floats, Floats, Mask]:
+        """The ratio over the horizon after each start, or up to `until`; its years; and whether that is enough."""
+        stops = np.minimum(starts + self.reach, until)
+        sums = (self._totals[stops - 1, :, rows] - self._totals[starts - 1, :, rows]).T
+        ratio = self._ratio(sums)
+        return ratio, sums[COUNT] / self.yearly, (sums[COUNT] >= SHORTEST_OUTCOME) & ~np.isnan(ratio)
+
+    def drift(self, edge: int) -> Drift:
+        """What the record before an edge shows."""
+        earlier = np.flatnonzero(self._dates < edge)
+        outcome, years, enough = self.outcomes(self._winners.rows[earlier], self._dates[earlier], edge)
+        chosen = earlier[enough]
+        known, starts, years = take(self._winners, chosen), self._dates[chosen], years[enough]
+        # The ratio of few periods is too large on average (Hedges 1981).
+        outcome = outcome[enough] * (1 - 3 / (4 * years * self.yearly - 5))
+        middles = (self.edges[starts] + self.edges[np.minimum(starts + self.reach, edge)]) / 2
+        memory = 0.25 ** ((self.edges[edge] - middles) / self.yearly / self.half_life)
+        of_means, of_spreads = self._redundancy(known, edge)
+
+        def fit_of_shares(promised: Floats, weights: Floats | float) -> Floats:
+            weighted = weights * years / known.noise * promised / of_means
+            return np.asarray(SHARES * (weighted * outcome).sum() - SHARES**2 * (weighted * promised).sum() / 2)
+
+        def fit_of_wandering(promised: Floats, sizes: Floats) -> Floats:
+            variance = known.noise / years + known.doubt + (sizes[:, None] * promised) ** 2
+            return np.asarray(-((outcome - promised) ** 2 / variance + np.log(variance)).sum(axis=1) / (2 * of_spreads))
+
+        # Drift shows as winners that fall short together, or that scatter more than luck would have them.
+        shortfall, scatter = fit_of_shares(known.steady, 1), fit_of_wandering(known.steady, np.r_[0, WANDERING])
+        evidence = _log_mean(np.array([_log_mean(shortfall) - shortfall[-1], _log_mean(scatter[1:]) - scatter[0]]))
+        return Drift(
+            float(expit(PRIOR_ODDS + evidence)),
+            _posterior_mean(SHARES, fit_of_shares(known.recent, memory)),
+            _posterior_mean(WANDERING, fit_of_wandering(known.recent, WANDERING)),
+        )
+
+    def _redundancy(self, winners: Standing, edge: int) -> tuple[float, float]:
+        """How many of the record's entries are worth one, for a mean and for a spread. They overlap and correlate."""
+        rows, entries = np.unique(winners.rows, return_inverse=True)
+        sums = self._sums[self.steps.start - 1 : edge, :, rows]
+        overlap = max(min(self.reach, len(sums) / 2), 1)
+        if len(sums) < 4 or not len(rows):
+            return overlap * max(len(rows), 1), overlap * max(len(rows), 1)
+        counts = np.maximum(sums[:, COUNT].sum(axis=0), 1)
+        surprises = sums[:, SUM] - sums[:, COUNT] * sums[:, SUM].sum(axis=0) / counts
+        surprises /= np.maximum(np.linalg.norm(surprises, axis=0), np.finfo(float).tiny)
+        weights = np.bincount(entries, np.abs(winners.steady)) + np.finfo(float).eps
+        together = np.square(surprises @ weights).sum() / np.square(weights).sum()
+        squared = np.square(surprises @ surprises.T).sum() / len(rows) - (len(rows) - 1) / (len(sums) - 1)
+        return overlap * max(float(together), 1), max(overlap * 2 / 3, 1) * max(float(squared), 1)
+
+    def _shrink(self, edge: int) -> Floats:
+        totals = self._totals[edge - 1]
+        counts = np.where(totals[COUNT] >= MIN_PERIODS, totals[COUNT], np.nan)
+        known, shrunken = ~np.isnan(counts), np.full((2, len(counts)), np.nan)
+        errors = np.sqrt(_inflation(totals[:, known]) * self.yearly / counts[known])
+        shrunken[:, known] = posterior(self._ratio(totals[:, known]), errors, self.begun(edge))
+        return shrunken
+
+    def _ratio(self, sums: Floats) -> Floats:
+        return annual_ratio(sums, self.yearly)
+
+
+def _inflation(sums: Floats) -> Floats:
+    """The variance of a mean over what independent periods would give, as for an AR(1)."""
+    centring = sums[SUM] ** 2 / sums[COUNT]
+    with np.errstate(all="ignore"):
+        correlation = np.clip(np.nan_to_num((sums[LAGGED] - centring) / (sums[SQUARES] - centring)), 0, 0.9)
+    return np.asarray((1 + correlation) / (1 - correlation))
+
+
+def _log_mean(logs: Floats) -> float:
+    return float(np.logaddexp.reduce(logs) - np.log(len(logs)))
+
+
+def _posterior_mean(values: Floats, log_likelihood: Floats) -> float:
+    return float(np.average(values, weights=np.exp(log_likelihood - log_likelihood.max())))

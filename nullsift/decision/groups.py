@@ -1,0 +1,72 @@
+"""Each family's own SPA test, with Holm's correction across the families."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from nullsift.parameters import Value
+from nullsift.stats.arrays import CONSISTENT, Floats, Ints
+from nullsift.stats.bootstrap import Tally
+from nullsift.stats.corrections import adjust
+from nullsift.stats.superiority import maximum_p
+from nullsift.stats.threads import cores
+from nullsift.validation.decisions import Group
+from nullsift.validation.marginals import EXTRA_ROW_REPLICATIONS
+from nullsift.validation.resampling import on_threads, split_shard, whole_search_p
+from nullsift.validation.verdict import Outcome
+
+# Replications that should exceed a champion which only just passes.
+EXCEEDANCES = 10
+
+
+def groups(outcome: Outcome) -> list[Group]:
+    """The strongest first. There are none unless the mandate asks."""
+    universe, marginals = outcome.universe, outcome.marginals
+    if (key := universe.mandate.group_by) is None:
+        return []
+    families = defaultdict[Value | None, list[int]](list)
+    for row, name in enumerate(universe.names):
+        families[universe.parameters.get(name, {}).get(key)].append(row)
+    rank = np.full(len(universe.names), -1)
+    rank[marginals.rows[outcome.ranking]] = np.arange(len(marginals.rows))
+    # Each family's places among the tested, its champion first.
+    members = [outcome.ranking[np.sort(ranks[ranks >= 0])] for ranks in map(rank.__getitem__, families.values())]
+    own = np.array([marginals.robust.p[places[0]] if len(places) else 1.0 for places in members])
+    p = whole_search_p(universe, universe.trials, adjust(_own_p(outcome, members, own), "holm"), own)
+    found, annual = [], np.sqrt(universe.calendar.periods_per_year)
+    for (value, rows), places, p_spa in zip(families.items(), members, p.tolist(), strict=True):
+        champion, ratio = None, None
+        if len(places):
+            champion = universe.names[marginals.rows[places[0]]]
+            ratio = float(marginals.tested.mean[places[0]] / marginals.tested.deviation[places[0]] * annual)
+        if marginals.charges.search.kind == "adaptive" and champion not in universe.held_up:
+            p_spa = 1.0
+        confirmed = int(np.count_nonzero(outcome.p_holm[places] <= universe.plan.alpha))
+        found.append(Group(value, len(rows), confirmed, champion, ratio, p_spa))
+    return sorted(found, key=lambda each: (each.p_spa, -(each.information_ratio or -np.inf), str(each.group)))
+
+
+def _own_p(outcome: Outcome, members: list[Ints], own: Floats) -> Floats:
+    """Each family's SPA p-value, as if it were the whole search.
+
+    The union bound stands in for it where the bootstrap could not resolve so small a p, or the family has no chance.
+    """
+    universe, plan, t = outcome.universe, outcome.universe.plan, outcome.resampled.t
+    p = np.minimum(own * [max(len(places), 1) for places in members], 1)
+    wanted = max(EXTRA_ROW_REPLICATIONS, round(EXCEEDANCES * len(members) / plan.alpha))
+    setting = replace(outcome.marginals.main, replications=min(wanted, plan.replications))
+    whole, floor = replace(outcome.marginals.at_main_length(), settings=(setting,)), 1 / (setting.replications + 1)
+    hopeful = (own < max(1 / len(members), plan.alpha)) & (p > floor)
+    tests = {
+        k: (whole.among(np.sort(members[k])), Tally([setting])) for k in np.flatnonzero(hopeful) if len(members[k]) > 1
+    }
+    for shard in universe.ranges() if tests else ():
+        series = universe.shard(shard)
+        for marginals, tally in tests.values():
+            _, *chunks = split_shard(universe, marginals, shard, cores(), series)
+            for draws in on_threads(iter([chunks])):
+                tally.add(draws)
+    for k, (marginals, tally) in tests.items():
+        p[k] = maximum_p(marginals.tested, t[members[k][0]], tally.maxima[0])[CONSISTENT]
+    return p

@@ -1,0 +1,109 @@
+"""From a shortlist of strategies to a mix of them. The portfolio and each fold of its walk forward choose alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nullsift.decision.weighting import Mix, RiskModel, best_mix
+from nullsift.stats.arrays import Floats, Ints, Mask
+from nullsift.stats.measures import Measured, benchmark_or_cash
+from nullsift.validation.exposure import leverage
+from nullsift.validation.universe import Universe
+
+MOST_CONSIDERED = 300
+CELLS_KEPT = 1 << 24
+# A history has ended if it has nothing in the last quarter of a year, or this share of the calendar if that is less.
+LATELY = 1 / 24
+
+
+def room(universe: Universe) -> int:
+    """How many strategies may be held in memory at once."""
+    return max(CELLS_KEPT // len(universe.calendar), 16)
+
+
+def shortlist(ranked: Ints, most: int) -> Ints:
+    """The strongest half and an even spread of the rest, since the strongest may all be one bet."""
+    if len(ranked) <= most:
+        return ranked
+    spread = np.linspace(most // 2, len(ranked) - 1, most - most // 2).round().astype(np.int64)
+    return ranked[np.r_[np.arange(most // 2), spread]]
+
+
+class Shortlist:
+    """Some strategies as they were known before the period `until`, with a row of each array for each.
+
+    `measured` is by the plan's measure, fitted on those periods alone. `hedged` is what holding each one by those
+    weights earns, then and afterwards.
+    """
+
+    def __init__(self, universe: Universe, rows: Ints, returns: Floats, until: int) -> None:
+        self.universe, self.rows, self.until, self.known = universe, rows, until, returns.copy()
+        self.known[:, until:] = np.nan
+        self.measured: Measured = universe.measure(self.known, rows)
+        weights, others = (
+            self.measured.weights,
+            [*(() if universe.factors is None else universe.factors.T), universe.cash],
+        )
+        self.hedged = (
+            weights[:, :1] * returns
+            + weights[:, 1:2] * universe.benchmarks[universe.asset[rows] if universe.assets else 0]
+        )
+        for column, series in enumerate(others, 2):
+            if series is not None and weights[:, column].any():
+                self.hedged += weights[:, column, None] * series
+
+    def faults(self, among: Ints, forecasts: Floats, trials: int) -> dict[str, Mask]:
+        """What may keep each of some survivors out of a portfolio."""
+        universe, rows = self.universe, self.rows[among]
+        last = self.until - np.argmax(~np.isnan(self.hedged[among, : self.until][:, ::-1]), axis=1)
+        lately = max(min(universe.calendar.periods_per_year / 4, LATELY * self.until), 1)
+        p_unlevered = np.zeros(len(rows))
+        for some, benchmark in universe.by_benchmark(rows) if universe.plan.measure == "excess" else ():
+            rival = benchmark_or_cash(benchmark, universe.cash)
+            p_unlevered[some] = leverage(self.known[among[some]], rival, universe.cash)[1]
+        names, is_now = [universe.names[row] for row in rows.tolist()], self.until == len(universe.calendar)
+        # A holdout that confirmed nothing speaks against the whole search.
+        refuted = universe.fell_short if universe.held_up or not universe.fell_short else set(names)
+        return {
+            "closed_profit": np.array([name in universe.closed for name in names]),
+            "holdout": np.array([is_now and name in refuted for name in names]),
+            "leverage": trials * p_unlevered > universe.plan.alpha,
+            "ended": last <= last.max() - lately,
+            "decayed": forecasts <= 0,
+        }
+
+    def risk(self, among: Ints) -> RiskModel:
+        return RiskModel(self.hedged[among, : self.until], self.universe.calendar.periods_per_year)
+
+    def choose(self, among: Ints, forecasts: Floats, trials: int) -> "Choice":
+        """The best mix of those survivors that have no fault."""
+        faults = self.faults(among, forecasts, trials)
+        sound = ~np.any(list(faults.values()), axis=0)
+        if not sound.any():
+            return Choice(among[sound], faults)
+        risk = self.risk(among[sound])
+        return Choice(
+            among[sound], faults, risk, best_mix(risk, forecasts[sound], self.universe.mandate.target_volatility)
+        )
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`eligible` are places in the shortlist, which `risk` and `mix` describe if there are any."""
+
+    eligible: Ints
+    faults: dict[str, Mask]
+    risk: RiskModel | None = None
+    mix: Mix | None = None
+
+
+class Pool:
+    """The returns of some strategies, by their places in `ranked`, loaded in one pass."""
+
+    def __init__(self, universe: Universe, ranked: Ints, places: Ints) -> None:
+        self._universe, self._ranked, self._rows = universe, ranked, np.unique(ranked[places])
+        self._returns = universe.returns(self._rows)
+
+    def before(self, places: Ints, until: int) -> Shortlist:
+        rows = self._ranked[places]
+        return Shortlist(self._universe, rows, self._returns[np.searchsorted(self._rows, rows)], until)
