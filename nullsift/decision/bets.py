@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.special import bdtrc
 
 from nullsift.decision.selection import Shortlist
 from nullsift.parameters import Parameters, spelt
@@ -19,7 +20,8 @@ ONE_BET = 0.5
 WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+(?:\.\d+)?")
 SAMPLED, MOST_TRAITS, LONGEST_VALUE = 500, 3, 60
 # A trait must be had by more than half of the members, and lacked by this many times more of the study.
-RARER = 2
+# It must also be no coincidence, or be theirs alone.
+RARER, COINCIDENCE = 2, 0.05
 
 
 def cluster(correlation: Floats) -> Ints:
@@ -54,13 +56,16 @@ class Traits:
             return {(None, word) for word in WORD.findall(name) if len(word) > 1}
 
         sample = names[:: -(-len(names) // SAMPLED)]
-        self._traits, self._sampled = traits, len(sample)
+        self._traits, self._sampled, self._is_whole = traits, len(sample), len(sample) == len(names)
         self._usual = Counter(trait for name in sample for trait in traits(name))
 
     def shared(self, members: Sequence[str]) -> list[Trait]:
-        scores = {}
-        for trait, count in Counter(trait for name in members for trait in self._traits(name)).items():
-            share, usual = count / len(members), max(self._usual[trait], 1) / self._sampled
-            if count > 1 and share > 0.5 and 1 - usual > RARER * (1 - share):
-                scores[Trait(*trait, count)] = count * math.log(share / usual)
-        return sorted(scores, key=lambda each: (-scores[each], str(each.parameter), each.value))[:MOST_TRAITS]
+        chances, counts = {}, Counter(trait for name in members for trait in self._traits(name))
+        for trait, count in counts.items():
+            usual = max(self._usual[trait], 1) / self._sampled
+            if count > max(len(members) / 2, 1) and 1 - usual > RARER * (1 - count / len(members)):
+                # Any of a member's traits could have been the one that the others share.
+                chance = bdtrc(count - 1, len(members), usual) / usual * counts.total() / len(members)
+                if chance < COINCIDENCE or (self._is_whole and count == self._usual[trait] > 2):
+                    chances[Trait(*trait, count)] = count * math.log(usual * len(members) / count)
+        return sorted(chances, key=lambda each: (chances[each], str(each.parameter), each.value))[:MOST_TRAITS]

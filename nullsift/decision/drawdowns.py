@@ -5,7 +5,7 @@ import numpy as np
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, Ints
 
-PATHS, BLOCKS = 1000, 36
+PATHS, BLOCKS = 1000, 6
 
 
 def likely_drawdowns(

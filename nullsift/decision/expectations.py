@@ -10,7 +10,7 @@ from nullsift.validation.diagnostics.values import rounded
 from nullsift.validation.verdict import Outcome
 
 # The record and the walk forward look at every so many of the forecaster's steps.
-STRIDE = 2
+STRIDE = 3
 
 
 class Expectations:

@@ -6,6 +6,7 @@ decides between them: at each of its last dates, what the winners of the time pr
 """
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import expit, ndtri
@@ -16,6 +17,7 @@ from nullsift.stats.folds import COUNT, SQUARES, SUM, annual_ratio, fold_sums
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.stats.shrinkage import posterior
 
+Ratio = TypeVar("Ratio", float, Floats)
 LAGGED = 3
 COVERAGE = 0.8
 STEPS = 24
@@ -24,6 +26,8 @@ HALF_LIFE = 6.0
 # The log odds of drift before the record is read. Higher ones would cost accuracy where edges are steady.
 PRIOR_ODDS = -2.5
 WINNING_T, MOST_WINNERS = 2.0, 200
+# At an earlier date, only strategies with this t are forecast. No usual level could let another survive.
+LEAST_T = 1.0
 SHORTEST_OUTCOME = 8
 # Equally likely under drift: the share of a ratio that lasts, and how far it wanders, as a multiple of itself.
 SHARES = np.linspace(0, 1, 21)
@@ -37,21 +41,18 @@ def step_edges(periods: int, periods_per_year: float) -> Ints:
     return np.unique(np.maximum(periods - back, 0))
 
 
+@summing_kernel
 def step_sums(series: Floats, edges: Ints) -> Floats:
     """Blocks × (count, sum, sum of squares, sum of products with the period before) × strategies."""
-    return np.concatenate([fold_sums(series, edges), _lagged_sums(series, edges)], axis=1)
-
-
-@summing_kernel
-def _lagged_sums(series: Floats, edges: Ints) -> Floats:
-    sums = np.empty((len(edges) - 1, 1, len(series)))
+    sums = np.empty((len(edges) - 1, 4, len(series)))
     for j in range(len(series)):
+        sums[:, :LAGGED, j : j + 1] = fold_sums(series[j : j + 1], edges)
         for block in range(len(edges) - 1):
             part, total = series[j, max(edges[block] - 1, 0) : edges[block + 1]], 0.0
             for t in range(len(part) - 1):
                 product = part[t] * part[t + 1]
                 total += product if product == product else 0.0
-            sums[block, 0, j] = total
+            sums[block, LAGGED, j] = total
     return sums
 
 
@@ -108,6 +109,7 @@ class Forecaster:
             fading = 0.5 ** (part[COUNT] / periods_per_year / self.half_life / 2)
             weighted = (weighted * fading + part) * fading
             self._recent[block] = self._ratio(weighted)
+        self._t = {edge: self._textbook_t(edge) for edge in self.steps}
         self._posteriors = {edge: self._shrink(edge) for edge in self.steps}
         self.winners = {edge: self.standing(edge, self.leaders(edge, WINNING_T, MOST_WINNERS)) for edge in self.steps}
         self._winners = stack(list(self.winners.values()))
@@ -115,6 +117,9 @@ class Forecaster:
 
     def t(self, edge: int) -> Floats:
         """The textbook t before an edge. NaN for a strategy that can't be tested by then, or has ended."""
+        return self._t[edge]
+
+    def _textbook_t(self, edge: int) -> Floats:
         totals = self._totals[edge - 1]
         known = (totals[COUNT] >= MIN_PERIODS) & (self._sums[edge - 1, COUNT] > 0)
         return np.where(known, self._ratio(totals) * np.sqrt(totals[COUNT] / self.yearly), np.nan)
@@ -151,8 +156,7 @@ class Forecaster:
         outcome, years, enough = self.outcomes(self._winners.rows[earlier], self._dates[earlier], edge)
         chosen = earlier[enough]
         known, starts, years = take(self._winners, chosen), self._dates[chosen], years[enough]
-        # The ratio of few periods is too large on average (Hedges 1981).
-        outcome = outcome[enough] * (1 - 3 / (4 * years * self.yearly - 5))
+        outcome = unbiased(outcome[enough], years * self.yearly)
         middles = (self.edges[starts] + self.edges[np.minimum(starts + self.reach, edge)]) / 2
         memory = 0.25 ** ((self.edges[edge] - middles) / self.yearly / self.half_life)
         of_means, of_spreads = self._redundancy(known, edge)
@@ -194,11 +198,18 @@ class Forecaster:
         counts = np.where(totals[COUNT] >= MIN_PERIODS, totals[COUNT], np.nan)
         known, shrunken = ~np.isnan(counts), np.full((2, len(counts)), np.nan)
         errors = np.sqrt(_inflation(totals[:, known]) * self.yearly / counts[known])
-        shrunken[:, known] = posterior(self._ratio(totals[:, known]), errors, self.begun(edge))
+        shrunken[:, known] = posterior(
+            self._ratio(totals[:, known]), errors, self.begun(edge), self.t(edge)[known] >= LEAST_T
+        )
         return shrunken
 
     def _ratio(self, sums: Floats) -> Floats:
         return annual_ratio(sums, self.yearly)
+
+
+def unbiased(ratio: Ratio, periods: Ratio) -> Ratio:
+    """The ratio of few periods is too large on average (Hedges 1981)."""
+    return ratio * (1 - 3 / (4 * periods - 5))
 
 
 def _inflation(sums: Floats) -> Floats:

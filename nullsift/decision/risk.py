@@ -3,13 +3,13 @@
 import numpy as np
 
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
-from nullsift.stats.arrays import Floats
+from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.measures import is_cash
-from nullsift.stats.threads import cores, on_all_cores
 from nullsift.validation.universe import Universe
 
 MEAN, VOLATILITY, DRAWDOWN, BETA = range(4)
-FEW_CELLS = 1 << 19
+# Each step of a drawdown waits for the last, so several strategies take their steps together.
+ABREAST = 8
 
 
 def risk_figures(universe: Universe, rows: slice, returns: Floats) -> Floats:
@@ -18,14 +18,7 @@ def risk_figures(universe: Universe, rows: slice, returns: Floats) -> Floats:
     They are over the periods that the benchmark covers. A loss or a score has only the first, and there is no beta to
     zero or to cash.
     """
-    figures, assets = np.empty((4, len(returns))), universe.asset[rows]
-    parts = 1 if returns.size < FEW_CELLS else cores()
-
-    def fill(part: int) -> None:
-        some = slice(len(returns) * part // parts, len(returns) * (part + 1) // parts)
-        figures[:, some] = _figures(returns[some], universe.benchmarks, assets[some])
-
-    on_all_cores(fill, range(parts))
+    figures = _figures(returns, universe.benchmarks, universe.asset[rows])
     figures[VOLATILITY] *= np.sqrt(universe.calendar.periods_per_year)
     for some, benchmark in universe.by_benchmark(rows):
         if is_cash(benchmark):
@@ -36,21 +29,21 @@ def risk_figures(universe: Universe, rows: slice, returns: Floats) -> Floats:
 
 
 @kernel
-def _figures(returns: Floats, benchmarks: Floats, assets: np.ndarray) -> Floats:
-    figures = np.full((4, len(returns)), np.nan)
-    for j, row in enumerate(returns):
-        benchmark = benchmarks[assets[j]]
-        n, total, squares, market, market_squares, shared = _sums(row, benchmark)
-        if n > 1:
-            figures[MEAN, j] = total / n
-            figures[VOLATILITY, j] = np.sqrt(max(squares - total**2 / n, 0) / (n - 1))
-            figures[BETA, j] = (shared - total * market / n) / (market_squares - market**2 / n)
-            level = lowest = 1.0
-            for t in range(len(row)):
-                if not np.isnan(row[t] + benchmark[t]):
-                    level = min(level * (1 + row[t]), 1.0)
-                    lowest = min(lowest, level)
-            figures[DRAWDOWN, j] = 1 - max(lowest, 0.0)
+def _figures(returns: Floats, benchmarks: Floats, assets: Ints) -> Floats:
+    figures, level, lowest = np.full((4, len(returns)), np.nan), np.ones(len(returns)), np.ones(len(returns))
+    for first in range(0, len(returns), ABREAST):
+        some = range(first, min(first + ABREAST, len(returns)))
+        for t in range(returns.shape[1]):
+            for j in some:
+                move = returns[j, t] + 0 * benchmarks[assets[j], t]
+                level[j] = min(level[j] * (1 + (move if move == move else 0.0)), 1.0)
+                lowest[j] = min(lowest[j], level[j])
+        for j in some:
+            n, total, squares, market, market_squares, shared = _sums(returns[j], benchmarks[assets[j]])
+            if n > 1:
+                figures[MEAN, j], figures[DRAWDOWN, j] = total / n, 1 - max(lowest[j], 0.0)
+                figures[VOLATILITY, j] = np.sqrt(max(squares - total**2 / n, 0) / (n - 1))
+                figures[BETA, j] = (shared - total * market / n) / (market_squares - market**2 / n)
     return figures
 
 

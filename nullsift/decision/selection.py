@@ -1,12 +1,12 @@
 """From a shortlist of strategies to a mix of them. The portfolio and each fold of its walk forward choose alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nullsift.decision.weighting import Mix, RiskModel, best_mix
 from nullsift.stats.arrays import Floats, Ints, Mask
-from nullsift.stats.measures import Measured, benchmark_or_cash
+from nullsift.stats.measures import benchmark_or_cash, is_cash
 from nullsift.validation.exposure import leverage
 from nullsift.validation.universe import Universe
 
@@ -37,30 +37,34 @@ class Shortlist:
     """
 
     def __init__(self, universe: Universe, rows: Ints, returns: Floats, until: int) -> None:
-        self.universe, self.rows, self.until, self.known = universe, rows, until, returns.copy()
-        self.known[:, until:] = np.nan
-        self.measured: Measured = universe.measure(self.known, rows)
-        weights, others = (
-            self.measured.weights,
-            [*(() if universe.factors is None else universe.factors.T), universe.cash],
-        )
-        self.hedged = (
-            weights[:, :1] * returns
-            + weights[:, 1:2] * universe.benchmarks[universe.asset[rows] if universe.assets else 0]
-        )
-        for column, series in enumerate(others, 2):
-            if series is not None and weights[:, column].any():
+        self.universe, self.rows, self.until, self._returns = universe, rows, until, returns
+        if universe.plan.measure == "excess":
+            # Nothing is fitted.
+            whole = universe.measure(returns, rows)
+            self.measured, self.hedged = replace(whole, series=self._known(whole.series)), whole.series
+            return
+        self.measured = universe.measure(self._known(returns), rows)
+        weights, factors = self.measured.weights, () if universe.factors is None else universe.factors.T
+        self.hedged = weights[:, :1] * returns + weights[:, 1:2] * universe.benchmarks[universe.asset[rows]]
+        for column, series in enumerate([*factors, universe.cash], 2):
+            if series is not None:
                 self.hedged += weights[:, column, None] * series
+
+    def _known(self, series: Floats) -> Floats:
+        known = series.copy()
+        known[:, self.until :] = np.nan
+        return known
 
     def faults(self, among: Ints, forecasts: Floats, trials: int) -> dict[str, Mask]:
         """What may keep each of some survivors out of a portfolio."""
         universe, rows = self.universe, self.rows[among]
-        last = self.until - np.argmax(~np.isnan(self.hedged[among, : self.until][:, ::-1]), axis=1)
+        last = self.until - np.argmin(np.isnan(self.hedged[:, : self.until])[among, ::-1], axis=1)
         lately = max(min(universe.calendar.periods_per_year / 4, LATELY * self.until), 1)
         p_unlevered = np.zeros(len(rows))
         for some, benchmark in universe.by_benchmark(rows) if universe.plan.measure == "excess" else ():
-            rival = benchmark_or_cash(benchmark, universe.cash)
-            p_unlevered[some] = leverage(self.known[among[some]], rival, universe.cash)[1]
+            if not is_cash(rival := benchmark_or_cash(benchmark, universe.cash)[: self.until]):
+                cash = None if universe.cash is None else universe.cash[: self.until]
+                p_unlevered[some] = leverage(self._returns[among[some], : self.until], rival, cash)[1]
         names, is_now = [universe.names[row] for row in rows.tolist()], self.until == len(universe.calendar)
         # A holdout that confirmed nothing speaks against the whole search.
         refuted = universe.fell_short if universe.held_up or not universe.fell_short else set(names)

@@ -1,11 +1,15 @@
 """The portfolio's test: at each of some dates it is chosen again from the past alone, and held until the next."""
 
+from dataclasses import dataclass
+from itertools import dropwhile
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from nullsift.decision.expectations import Expectations
+from nullsift.decision.forecasting import LEAST_T, SHORTEST_OUTCOME, unbiased
 from nullsift.decision.selection import MOST_CONSIDERED, Pool, room, shortlist
-from nullsift.decision.weighting import scaled
+from nullsift.decision.weighting import Mix, scaled
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.corrections import adjust
 from nullsift.stats.folds import sharpe_ratio
@@ -16,7 +20,7 @@ from nullsift.validation.verdict import Outcome
 
 HOLDINGS = ("portfolio", "champion", "equal_weights")
 # Before its record, the portfolio is trusted to keep its promise to within this share.
-TRUST = 0.15
+TRUST, MOST_KEPT = 0.15, 1.25
 
 
 def contenders(outcome: Outcome, expectations: Expectations) -> dict[int, Ints]:
@@ -28,7 +32,7 @@ def contenders(outcome: Outcome, expectations: Expectations) -> dict[int, Ints]:
     forecaster, plan, found = expectations.forecaster, outcome.universe.plan, {}
     built = outcome.marginals.charges.terms[outcome.ranking] > 0
     for edge in expectations.drifts:
-        ranked = forecaster.leaders(edge, -ndtri(plan.alpha), len(built))
+        ranked = forecaster.leaders(edge, max(-ndtri(plan.alpha), LEAST_T), len(built))
         ranked = ranked[~built[ranked]]
         if len(ranked):
             ranked = ranked[adjust(ndtr(-forecaster.t(edge)[ranked]), "holm", forecaster.begun(edge)) <= plan.alpha]
@@ -41,55 +45,69 @@ def contenders(outcome: Outcome, expectations: Expectations) -> dict[int, Ints]:
         most //= 2
 
 
+@dataclass(frozen=True)
+class Fold:
+    """What was chosen for some `dates`, and a row of what each of `HOLDINGS` earned in them."""
+
+    dates: slice
+    survivors: int = 0
+    mix: Mix | None = None
+    earned: Floats | float = 0.0
+
+
 class Walk:
-    """`returns` has a row for each of `HOLDINGS`, all scaled alike, and `promised` is each period's forecast."""
+    """`returns` has a row for each of `HOLDINGS`, all scaled alike. `folds` start at the first that held anything."""
 
     def __init__(self, outcome: Outcome, expectations: Expectations, lists: dict[int, Ints], pool: Pool) -> None:
-        self._universe, self._expectations = outcome.universe, expectations
-        periods, edges = len(outcome.universe.calendar), expectations.forecaster.edges
-        self.returns, self.promised = np.full((len(HOLDINGS), periods), np.nan), np.zeros(periods)
-        self.folds: list[WalkFold] = []
-        for (edge, places), stop in zip(lists.items(), [*edges[list(lists)[1:]], periods], strict=False):
-            self._hold(edge, places, pool, slice(edges[edge], stop))
+        self._universe, self._expectations, self._pool = outcome.universe, expectations, pool
+        periods, starts = len(outcome.universe.calendar), expectations.forecaster.edges[list(lists)].tolist()
+        dates = dict(zip(lists, map(slice, starts, [*starts[1:], periods]), strict=True))
+        folds = (self._hold(edge, places, dates[edge]) for edge, places in lists.items())
+        self.folds = list(dropwhile(lambda fold: fold.mix is None, folds))
+        self.returns = np.full((len(HOLDINGS), periods), np.nan)
+        for fold in self.folds:
+            self.returns[:, fold.dates] = fold.earned
 
-    def _hold(self, edge: int, places: Ints, pool: Pool, dates: slice) -> None:
+    def _hold(self, edge: int, places: Ints, dates: slice) -> Fold:
         universe, forecaster = self._universe, self._expectations.forecaster
-        trials, survivors, mix = forecaster.begun(edge), places, None
-        if len(places):
-            known = pool.before(places, dates.start)
-            p = marginal_p(known.measured.series.T, universe.plan.marginal_test)
-            survivors = np.flatnonzero(adjust(p, "holm", trials) <= universe.plan.alpha)
-        if len(survivors):
-            forecasts = self._expectations.drifts[edge].expected(forecaster.standing(edge, places[survivors]))
-            choice = known.choose(survivors, forecasts, trials)
-            if choice.risk and (mix := choice.mix):
-                count = len(choice.eligible)
-                rivals = [np.eye(1, count)[0], np.ones(count)]
-                weights = [each * scaled(choice.risk, each, universe.mandate.target_volatility)[0] for each in rivals]
-                later = known.hedged[choice.eligible, dates]
-                earned = np.array([mix.weights, *weights]) @ np.nan_to_num(later)
-                self.returns[:, dates] = np.where(np.isnan(later).all(axis=0), np.nan, earned)
-                self.promised[dates] = mix.forecast
-        if mix or self.folds:
-            if not mix:
-                self.returns[:, dates] = 0
-            ends = universe.calendar.label(dates.start), universe.calendar.label(dates.stop - 1)
-            held, forecast = (int(np.count_nonzero(mix.weights)), rounded(mix.forecast)) if mix else (0, None)
-            self.folds.append(WalkFold(*ends, len(survivors), held, forecast, self.ratio(self.returns[0, dates])))
+        if not len(places):
+            return Fold(dates)
+        known, trials = self._pool.before(places, dates.start), forecaster.begun(edge)
+        p = marginal_p(known.measured.series.T, universe.plan.marginal_test)
+        if not len(survivors := np.flatnonzero(adjust(p, "holm", trials) <= universe.plan.alpha)):
+            return Fold(dates)
+        forecasts = self._expectations.drifts[edge].expected(forecaster.standing(edge, places[survivors]))
+        choice = known.choose(survivors, forecasts, trials)
+        if not (choice.risk and choice.mix):
+            return Fold(dates, len(survivors))
+        rivals = np.eye(1, len(choice.eligible))[0], np.ones(len(choice.eligible))
+        weights = [each * scaled(choice.risk, each, universe.mandate.target_volatility)[0] for each in rivals]
+        later = known.hedged[choice.eligible, dates]
+        earned = np.einsum("kj,jt->kt", [choice.mix.weights, *weights], np.where(np.isnan(later), 0, later))
+        return Fold(dates, len(survivors), choice.mix, np.where(np.isnan(later).all(axis=0), np.nan, earned))
 
     def ratio(self, returns: Floats) -> float | None:
         ratio = sharpe_ratio(returns) * np.sqrt(self._universe.calendar.periods_per_year)
         return None if np.isnan(ratio) else rounded(ratio)
 
     def share_kept(self) -> float:
-        """How much of its promise the portfolio has kept, lately. Fitted weights promise more than their parts do."""
-        yearly, held = self._universe.calendar.periods_per_year, (self.promised > 0) & ~np.isnan(self.returns[0])
-        if held.sum() < 2 or not (deviation := self.returns[0, held].std()):
-            return 1.0
-        age = (len(held) - np.flatnonzero(held)) / yearly
-        weights = 0.5 ** (age / self._expectations.forecaster.half_life) * self.promised[held] / yearly
-        earned = weights @ self.returns[0, held] * np.sqrt(yearly) / deviation
-        return float(np.clip((earned + TRUST**-2) / (weights @ self.promised[held] + TRUST**-2), 0, 1))
+        """How much of its promise the portfolio has kept, lately. A mix need not fare as its members do."""
+        yearly, periods = self._universe.calendar.periods_per_year, self.returns.shape[1]
+        earned = promised = TRUST**-2
+        for fold in self.folds:
+            count = int(np.count_nonzero(~np.isnan(returns := self.returns[0, fold.dates])))
+            if fold.mix and count >= SHORTEST_OUTCOME and (ratio := self.ratio(returns)) is not None:
+                memory = 0.5 ** ((periods - fold.dates.stop) / yearly / self._expectations.forecaster.half_life)
+                weight = memory * fold.mix.forecast * count / yearly / (1 + fold.mix.forecast**2 / (2 * yearly))
+                earned, promised = earned + weight * unbiased(ratio, count), promised + weight * fold.mix.forecast
+        return float(np.clip(earned / promised, 0, MOST_KEPT))
+
+    def _described(self, fold: Fold) -> WalkFold:
+        ends = map(self._universe.calendar.label, (fold.dates.start, fold.dates.stop - 1))
+        held, forecast = (
+            (int(np.count_nonzero(fold.mix.weights)), rounded(fold.mix.forecast)) if fold.mix else (0, None)
+        )
+        return WalkFold(next(ends), next(ends), fold.survivors, held, forecast, self.ratio(self.returns[0, fold.dates]))
 
     def described(self) -> PortfolioWalk:
         calendar, life = self._universe.calendar, np.flatnonzero(~np.isnan(self.returns[0]))
@@ -103,7 +121,7 @@ class Walk:
             volatility=rounded(self.returns[0, life].std(ddof=1) * np.sqrt(calendar.periods_per_year)),
             champion=champion,
             equal_weights=equal,
-            folds=self.folds,
+            folds=list(map(self._described, self.folds)),
             dates=[calendar.label(period) for period in life[shown].tolist()],
             cumulative=dict(zip(HOLDINGS, map(listed, curves), strict=True)),
         )

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
 from nullsift.stats._kernels.compiled import summing_kernel
+from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats
 
 # In years.
@@ -24,16 +24,20 @@ class RiskModel:
 
     def __init__(self, series: Floats, periods_per_year: float) -> None:
         periods = series.shape[1]
-        self.series, self.yearly = series, periods_per_year
+        self.series, self.yearly = np.ascontiguousarray(series), periods_per_year
         self.memory = 0.5 ** (np.arange(periods)[::-1] / periods_per_year / HALF_LIFE)
         size = -(-periods // STRETCHES)
-        self.deviation, self._moves, self._seen = _stretches(np.ascontiguousarray(series), self.memory, size)
+        self.deviation, self._moves, self._seen = _stretches(self.series, self.memory, size)
         weights = self.memory[::-size][::-1] * self._seen.mean(axis=0)
         self.observations = float(weights.sum() ** 2 / (weights**2 / np.maximum(self._seen.mean(axis=0), 1e-9)).sum())
 
+    @property
+    def is_ragged(self) -> bool:
+        return not self._seen.all()
+
     def correlation(self, other: "RiskModel | None" = None) -> Floats:
         other = other or self
-        if self._seen.all() and other._seen.all():
+        if not (self.is_ragged or other.is_ragged):
             scales = np.outer(np.square(self._moves).sum(axis=1), np.square(other._moves).sum(axis=1))
         else:
             scales = (np.square(self._moves) @ other._seen.T) * (self._seen @ np.square(other._moves).T)
@@ -56,12 +60,13 @@ def best_mix(risk: RiskModel, forecasts: Floats, volatility: float) -> Mix:
     """The mix with the highest expected ratio. Some forecast must be above zero."""
     correlation, count = risk.correlation(), len(forecasts)
     shrinkage = max(count / (count + risk.observations), LEAST_SHRINKAGE)
-    if np.isnan(risk.series).any():
+    if risk.is_ragged:
         # Pairs that overlap in different periods need not fit together.
         values, vectors = np.linalg.eigh(correlation)
         correlation = (vectors * np.maximum(values, 0)) @ vectors.T
-    root = cholesky((1 - shrinkage) * correlation + shrinkage * np.eye(count), check_finite=False)
-    risks = nnls(root, solve_triangular(root, forecasts, trans="T", check_finite=False), maxiter=30 * count)[0]
+    # NumPy's, since SciPy has threads of its own that would wait on those of the product above.
+    root = np.linalg.cholesky((1 - shrinkage) * correlation + shrinkage * np.eye(count), upper=True)
+    risks = nnls(root, np.linalg.solve(root.T, forecasts), maxiter=30 * count)[0]
     risks[risks < SLIGHT * risks.max()] = 0
     shares = risks * (root.T @ (root @ risks))
     # Weights that were fitted to a history look safer in it than they are.
@@ -73,13 +78,21 @@ def best_mix(risk: RiskModel, forecasts: Floats, volatility: float) -> Mix:
 
 def scaled(risk: RiskModel, weights: Floats, volatility: float) -> tuple[float, Floats]:
     """The multiple of some weights that has this volatility a year, and its past returns."""
-    held = np.flatnonzero(weights)
-    series, risks = risk.series[held], weights[held] * risk.deviation[held]
-    missing = np.isnan(series)
-    total, present = weights[held] @ np.where(missing, 0, series), risks @ ~missing / risks.sum()
+    total, present = _total(risk.series, weights, weights * risk.deviation / (weights * risk.deviation).sum())
     centred = total - present * total.sum() / present.sum()
-    scale = volatility / np.sqrt(risk.yearly * (risk.memory @ centred**2) / (risk.memory @ present**2))
+    scale = volatility / np.sqrt(risk.yearly * dot(risk.memory, centred**2) / dot(risk.memory, present**2))
     return float(scale), np.divide(scale * total, present, out=np.full(len(total), np.nan), where=present >= 0.5)
+
+
+@summing_kernel
+def _total(series: Floats, weights: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """In each period, the weighted sum of the series that have a value, and the sum of their shares."""
+    total, present = np.zeros(series.shape[1]), np.zeros(series.shape[1])
+    for j in np.flatnonzero(weights):
+        for t, value in enumerate(series[j]):
+            total[t] += weights[j] * value if value == value else 0.0
+            present[t] += shares[j] if value == value else 0.0
+    return total, present
 
 
 @summing_kernel

@@ -12,7 +12,7 @@ from nullsift.live import pictures
 from nullsift.live.records import Night
 from nullsift.report.files import LATEST, REPORT, RESULT, json_text, run_files
 from nullsift.report.index import link
-from nullsift.report.page import environment, page_context, page_data
+from nullsift.report.page import environment, render
 from nullsift.report.spreadsheet import spreadsheet_csv
 from nullsift.validation.findings import Findings
 
@@ -66,8 +66,7 @@ def night_files(night: Night, index: Path, study_reports: Mapping[str, Path]) ->
 
 def snapshot_files(findings: Findings) -> dict[str, str]:
     """A validation's files, with a warning in place of the advice on what to do next."""
-    context = {**page_context(findings), **page_data(findings), "answers": {}, "index": None}
-    page = environment().get_template("nightly-snapshot.html.j2").render(context)
+    page = render(findings, template="nightly-snapshot.html.j2", answers={})
     return run_files(findings, findings.to_dict() | {"snapshot": True}, page)
 
 

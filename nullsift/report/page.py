@@ -19,18 +19,26 @@ from nullsift.report.views import packed_views
 from nullsift.validation.diagnostics import grid
 from nullsift.validation.findings import DSR_LEVEL, Findings
 
+# The page's limits: for a study of up to `SMALL` strategies, and for any. What is not data is usually `USUAL_BYTES`.
+SMALL, BYTES_IF_SMALL, MOST_BYTES = 1000, 1_490_000, 4_990_000
+USUAL_BYTES, SLACK = 600_000, 2000
 
-def render(findings: Findings, index: str | None = None) -> str:
+
+def render(findings: Findings, index: str | None = None, template: str = "report.html.j2", **context: Any) -> str:
     """The text of report.html, with any link to an `index`. A repeated run gives the same bytes."""
-    return (
-        environment().get_template("report.html.j2").render(page_context(findings), **page_data(findings), index=index)
-    )
-
-
-def page_data(findings: Findings) -> dict[str, Any]:
-    """What the page's script works on."""
-    table = strategy_table(findings)
-    return {"table": table, "views": packed_views(findings, table.held)}
+    is_small = len(findings.strategies) <= SMALL
+    most, room = (BYTES_IF_SMALL, BYTES_IF_SMALL) if is_small else (MOST_BYTES, MOST_BYTES - USUAL_BYTES)
+    while True:
+        # A small study keeps its whole table, and a large one its views.
+        views = None if is_small else packed_views(findings, room // 2)
+        table = strategy_table(findings, room - (views.size if views else 0))
+        views = packed_views(findings, room - len(table.packed)) if is_small else views
+        everything = {**page_context(findings), "table": table, "views": views, "index": index, **context}
+        page = environment().get_template(template).render(everything)
+        data = len(table.packed) + (views.size if views else 0)
+        if (excess := len(page.encode()) - most) <= 0 or excess >= data:
+            return page
+        room = data - excess - SLACK
 
 
 def notebook_summary(findings: Findings) -> str:

@@ -14,7 +14,6 @@ from nullsift.validation.findings import Findings
 
 PAGE_ROWS = 100
 MOST_ROWS = 100_000
-MOST_BYTES = 2_400_000
 SAMPLED_ROWS = 4000
 MOST_PARAMETERS, PRINTED_PARAMETERS, LONGEST_PARAMETER = 12, 2, 60
 FIGURES = 6
@@ -52,17 +51,17 @@ class Table:
     packed: str
 
 
-def strategy_table(findings: Findings) -> Table:
-    """The stored strategies, strongest first, up to the page's limits on rows and bytes."""
+def strategy_table(findings: Findings, most_bytes: int) -> Table:
+    """The stored strategies, strongest first, up to a limit on rows and one on bytes."""
     rows = findings.strategies.head(MOST_ROWS)
     columns = [each for each in _columns(findings) if each.key == "strategy" or rows[each.key].count()]
     values = pl.DataFrame([_values(rows[each.key], each, findings).alias(str(k)) for k, each in enumerate(columns)])
     held = min(len(values), SAMPLED_ROWS)
     packed = _pack(values.head(held))
-    if held < len(values) or len(packed) > MOST_BYTES:
+    if held < len(values) or len(packed) > most_bytes:
         while True:
-            held = min(max(int(0.95 * held * MOST_BYTES / len(packed)), 1), len(values))
-            if len(packed := _pack(values.head(held))) <= MOST_BYTES or held == 1:
+            held = min(max(int(0.95 * held * most_bytes / len(packed)), 1), len(values))
+            if len(packed := _pack(values.head(held))) <= most_bytes or held == 1:
                 break
     first = [
         [column.text(value, findings.plan.replications) for column, value in zip(columns, row, strict=True)]

@@ -4,14 +4,13 @@ import json
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from nullsift.report.table import packed
 from nullsift.stats.arrays import Singles
 from nullsift.validation.decisions import Views
 from nullsift.validation.findings import Findings
 
-# For a study of up to `SMALL` strategies, and for a larger one.
-SMALL, BYTES_IF_SMALL, MOST_BYTES = 1000, 950_000, 2_100_000
 # A curve needs only the steps that a chart can show. A year's return is read as a number.
 CURVE_STEPS, YEAR_STEPS, MISSING = 400, 30_000, -32768
 
@@ -29,23 +28,26 @@ class PackedViews:
     figures: str
     codes: str
 
+    @property
+    def size(self) -> int:
+        return len(self.about) + len(self.figures) + len(self.codes)
 
-def packed_views(findings: Findings, held: int) -> PackedViews | None:
-    """As many as fit, of those among the table's first `held` rows."""
+
+def packed_views(findings: Findings, most_bytes: int) -> PackedViews | None:
+    """As many as fit, the strongest first."""
     if (views := findings.views) is None:
         return None
-    rank = {name: row for row, name in enumerate(findings.strategies["strategy"].head(held))}
-    shown = [place for place, name in enumerate(views.names) if name in rank]
-    most = BYTES_IF_SMALL if len(findings.strategies) <= SMALL else MOST_BYTES
-    while shown:
-        found = _pack(views, shown, [rank[views.names[place]] for place in shown])
-        if (size := len(found.about) + len(found.figures) + len(found.codes)) <= most:
+    names = findings.strategies["strategy"]
+    rows = pl.Series(views.names).replace_strict(names, pl.int_range(len(names), eager=True)).to_list()
+    while rows:
+        if (found := _pack(views, rows)).size <= most_bytes:
             return found
-        shown = shown[: int(0.97 * len(shown) * most / size)]
+        rows = rows[: max(int(0.97 * len(rows) * most_bytes / found.size), 0)]
     return None
 
 
-def _pack(views: Views, shown: list[int], rows: list[int]) -> PackedViews:
+def _pack(views: Views, rows: list[int]) -> PackedViews:
+    shown = slice(len(rows))
     (curve_scales, curves), (year_scales, yearly) = (
         _coded(views.curves[shown], CURVE_STEPS),
         _coded(views.yearly[shown], YEAR_STEPS),
@@ -53,7 +55,7 @@ def _pack(views: Views, shown: list[int], rows: list[int]) -> PackedViews:
     figures = np.hstack([curve_scales, year_scales, views.costs[shown], views.betas[shown]]).astype("<f4")
     about = {"rows": rows, "dates": views.dates, "years": views.years, "window": views.window}
     data = json.dumps(about).encode(), figures.tobytes(), np.hstack([curves, yearly]).astype("<i2").tobytes()
-    return PackedViews(len(shown), *map(packed, data))
+    return PackedViews(len(rows), *map(packed, data))
 
 
 def _coded(series: Singles, steps: int) -> tuple[Singles, Singles]:

@@ -6,13 +6,15 @@ from scipy.special import stdtr
 
 from nullsift.errors import require
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
-from nullsift.stats.arrays import Floats, Ints, Singles
+from nullsift.stats.arrays import Floats, Ints, Mask, Singles
 
 MAX_COMPONENTS = 150
 EM_STEPS = 100
 # Before the data, the prior is worth √N strategies with no edge and one with an edge of this many standard errors.
 VAGUE_SCALE = 3.0
 LARGEST_T = 1e6
+# More than the tenths of a logarithm that any two errors can be apart.
+SCALE_BINS = 1 << 15
 
 
 def shrink(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Floats:
@@ -54,8 +56,8 @@ def shrink(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Flo
     return np.asarray(posterior(estimates, errors, m)[0])
 
 
-def posterior(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Floats:
-    """A row of the means that `shrink` gives, and one of the variances round them."""
+def posterior(estimates: ArrayLike, errors: ArrayLike, m: int | None = None, wanted: Mask | bool = True) -> Floats:
+    """A row of the means that `shrink` gives, and one of the variances round them. They are NaN unless `wanted`."""
     values, noise = np.broadcast_arrays(np.atleast_1d(np.asarray(estimates, float)), np.asarray(errors, float))
     m = len(values) if m is None else m
     require(values.ndim == 1, "estimates' shape", values.shape, "one-dimensional")
@@ -65,10 +67,9 @@ def posterior(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> 
     found = np.full((2, len(values)), np.nan)
     if known.any():
         unit = np.median(noise[known])
-        z, scale = values[known] / unit, noise[known] / unit
-        found[:, known] = np.array([[unit], [unit**2]]) * _posterior_moments(
-            z, scale, *_fit_prior(z, scale, m - len(z))
-        )
+        z, scale, wanted = values / unit, noise / unit, known & wanted
+        prior = _fit_prior(z[known], scale[known], m - int(known.sum()))
+        found[:, wanted] = np.array([[unit], [unit**2]]) * _posterior_moments(z[wanted], scale[wanted], *prior)
     found[0] = np.minimum(found[0], np.maximum(values, 0))
     return found
 
@@ -81,9 +82,10 @@ def _fit_prior(z: Floats, scale: Floats, unseen: int) -> tuple[Floats, Floats, F
     centres = np.concatenate([[0], grid * step])
     variances = np.concatenate([[0], np.full(len(grid), (step / 2) ** 2)])
     # Binning bounds the work, and makes the fit independent of the order of the strategies.
-    bins, counts = np.unique(np.round(z * 5 / step) + 1j * np.round(np.log(scale) * 10), return_counts=True)
-    spread = np.exp(bins.imag / 5)[:, None] + variances
-    logs = -0.5 * (((bins.real * step / 5)[:, None] - centres) ** 2 / spread + np.log(spread))
+    keys, counts = np.unique(np.round(z * 5 / step) * SCALE_BINS + np.round(np.log(scale) * 10), return_counts=True)
+    places = np.round(keys / SCALE_BINS)
+    spread = np.exp((keys - places * SCALE_BINS) / 5)[:, None] + variances
+    logs = -0.5 * (((places * step / 5)[:, None] - centres) ** 2 / spread + np.log(spread))
     likelihood = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -200))
     vague = 1 / (1 + (centres[1:] / VAGUE_SCALE) ** 2)
     prior = np.concatenate([[np.sqrt(len(z)) + unseen], vague / vague.sum()])

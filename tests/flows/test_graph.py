@@ -1,6 +1,7 @@
 """What a run shows in Prefect, and what it leaves in the store."""
 
 import time
+from itertools import pairwise
 
 import duckdb
 import pytest
@@ -53,6 +54,8 @@ def test_the_graph_reads_like_the_method_under_both_plans(frame):
     }
     assert edges(["original plan"]) >= tiers
     assert edges([]) >= tiers | {("pull returns", "build the excess series"), ("read the ledger", "write the report")}
+    decision = ["reach the verdict", "summarise each strategy", "forecast each ratio", "weigh the survivors"]
+    assert edges([]) >= {*pairwise(decision), ("weigh the survivors", "walk the portfolio forward")}
 
 
 def test_a_study_that_fails_at_night_is_retried_and_shows_as_failed(frame, tmp_path):
@@ -82,8 +85,8 @@ def test_each_run_keeps_its_table_for_sql_and_for_promote(frame, monkeypatch):
     second = study.validate()
     with duckdb.connect(study.workspace.database, read_only=True) as store:
         for result, latest in ((first, False), (second, True)):
-            query = "SELECT * EXCLUDE (study, run, rank, latest) FROM strategy_results WHERE latest = ? ORDER BY rank"
-            assert store.sql(query, params=[latest]).pl().equals(result.strategies)
+            query = "SELECT * EXCLUDE (study, run, rank, latest, parameters) FROM strategy_results WHERE latest = ?"
+            assert store.sql(f"{query} ORDER BY rank", params=[latest]).pl().equals(result.strategies)
     with transaction(study.workspace) as database:
         stored = runs.load_findings(database, runs.find(database, "one", 2))
     assert nullsift.Result.of(stored) == second
@@ -91,4 +94,4 @@ def test_each_run_keeps_its_table_for_sql_and_for_promote(frame, monkeypatch):
     second.report.with_name("strategies.csv").unlink()
     monkeypatch.delattr(promoting, "validate")
     (promotion,) = study.promote("s0")
-    assert (promotion.run, promotion.claim) == (2, second.strategies["shrunken_information_ratio"][0])
+    assert (promotion.run, promotion.claim) == (2, second.strategies["forecast"][0])

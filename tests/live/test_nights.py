@@ -118,8 +118,9 @@ def test_many_alike_changes_make_one_alert(frame, later, night, home):
 def test_latest_follows_the_newest_run(study, validated, home, tmp_path):
     validated(study)
     _, report = validated(study, str(tmp_path / "elsewhere"))
-    for name in ("report.html", "result.json", "strategies.csv"):
-        assert (home.reports / "momentum/latest" / name).read_bytes() == report.with_name(name).read_bytes()
+    for name in ("report.html", "result.json", "strategies.csv", "portfolio.csv"):
+        expected = report.with_name(name).read_bytes().replace(b'"../workspace/index.html"', b'"../../../index.html"')
+        assert (home.reports / "momentum/latest" / name).read_bytes() == expected
 
 
 def test_the_index_leads_to_every_report_and_names_stay_text(frame, later, validated, night, home):
@@ -152,7 +153,14 @@ def test_the_index_leads_to_every_report_and_names_stay_text(frame, later, valid
             *(each.report for each in nights),
         }
         assert visit(home.root / "index.html") == expected
-        assert visit(latest) == {home.root / "index.html", snapshot}
+        assert visit(validation) == {home.root / "index.html"}
+        assert visit(latest) == {home.root / "index.html", snapshot, home.reports / odd.name / "latest/report.html"}
+        assert "What to do: Cut or retire 1 strategy" in page.inner_text("#changes")
+        assert {"Bar for decay, 20", "Bar for an edge, 20"} <= set(page.locator(".legend li").all_inner_texts())
+        assert (
+            max(each.bounding_box()["x"] + each.bounding_box()["width"] for each in page.locator(".plot text").all())
+            <= 390
+        )
         assert page.inner_text("h1") == "1 strategy has decayed."
         assert name in page.inner_text("#changes")
         assert page.locator(".live figure").count() == 2

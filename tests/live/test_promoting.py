@@ -9,7 +9,7 @@ from nullsift import InputError, Study, stats
 from nullsift.stats.measures import measured
 
 
-def test_the_claim_is_the_shrunken_estimate_with_or_without_a_run(study, validated, frame):
+def test_the_claim_is_the_forecast_with_or_without_a_run(study, validated, frame):
     (first,) = study.promote("s0")
     findings, report = validated(study)
     (second,) = study.promote("s1")
@@ -18,7 +18,7 @@ def test_the_claim_is_the_shrunken_estimate_with_or_without_a_run(study, validat
 
     table = findings.strategies.rows_by_key("strategy", named=True, unique=True)
     for each in (first, second, third):
-        assert each.claim == pytest.approx(table[each.strategy]["shrunken_information_ratio"])
+        assert each.claim == pytest.approx(table[each.strategy]["forecast"])
         assert (each.verdict, each.standing) == (findings.verdict, table[each.strategy]["status"])
     assert (first.run, second.run, first.standing, second.standing) == (None, 1, "confirmed", "no_evidence")
     assert first.claimed_mean == pytest.approx(first.claim * frame(300, 4, [0.003])["s0"].std() / np.sqrt(252))

@@ -1,3 +1,4 @@
+import re
 import shlex
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import nullsift
 from nullsift.report.answers import answers, next_step
 from nullsift.report.notices import notices
 from nullsift.report.page import render
+from nullsift.report.repeating import command
 from nullsift.validation.ledger import Holdout, Opened
 
 
@@ -28,19 +30,42 @@ def winner():
     return monthly(1.6, *[0] * 5)
 
 
-def test_a_plain_winner_gets_its_shrunken_return_and_no_notice(winner):
-    sure, expected, step = answers(winner).values()
+def test_a_plain_winner_is_held_at_its_forecast_with_no_notice(winner):
+    trade, expected, sure, step = answers(winner).values()
+    assert trade.short == "1 strategy"
     assert "fewer than 1 in 1,000 searches" in sure.text
     assert "SPA p < 0.001" in sure.text
-    assert expected.short == f"About {winner.diagnostics.outlook.shrunken * 0.02 * np.sqrt(12):.1%} a year"
+    assert expected.short == f"About {winner.portfolio.forecast * 0.1:.1%} a year"
     assert (step.short, step.command, titles(winner)) == ("Paper-trade it first", None, "")
 
 
-def test_noise_is_told_what_it_could_have_detected():
+def test_noise_is_told_how_many_lost_and_what_it_could_have_detected():
     noise = monthly(0.3, *np.linspace(-0.3, 0.2, 30))
-    _, expected, step = answers(noise).values()
-    assert (expected.short, step.short) == ("Plan on no edge", "Shrink the next search")
+    trade, expected, _, step = answers(noise).values()
+    assert (trade.short, expected.short, step.short) == ("Nothing", "Plan on no edge", "Shrink the next search")
+    assert "18 of 31 did not beat the benchmark" in trade.text
     assert f"information ratio of {noise.diagnostics.power.detectable:.2f}" in expected.text
+    assert "%" not in expected.text
+    overruled = replace(noise, counts=replace(noise.counts, confirmed=1))
+    assert "confirms 1, but the search as a whole could be luck" in answers(overruled)["What should I trade?"].text
+
+
+def test_luck_can_pass_only_the_trials_that_were_kept():
+    assert "1.5 of those kept, or up to 30 if the best were kept" in render(monthly(*[0] * 30, trials=1000))
+
+
+def test_a_confirmed_strategy_has_no_negative_lower_bound(real_data):
+    table = nullsift.check(real_data / "PredictorLSretWide.csv", "zero", units="percent", replications=500).strategies
+    assert table.filter(status="confirmed")["information_ratio_lower_bound"].min() == 0
+
+
+def test_a_check_of_frames_is_repeated_by_a_call_that_runs():
+    rng = np.random.default_rng(0)
+    given = {"returns": rng.normal(0, 0.01, (99, 3)), "benchmark": rng.normal(0, 0.01, 99)}
+    given["factors"] = rng.normal(0, 0.01, (99, 2))
+    findings = nullsift.check(**given, measure="alpha", cash="zero", replications=200, horizon=2)
+    assert eval(command(findings), {"nullsift": nullsift, **given}) == findings
+    assert not re.search(r"factors\W+(bdi>)?factors", render(findings).split("nullsift.check")[0])
 
 
 def test_a_near_miss_is_told_how_long_to_wait():
@@ -59,13 +84,15 @@ def test_a_sealed_holdout_is_the_next_step_and_its_command_keeps_the_name_whole(
     named = replace(winner, champion=replace(winner.champion, name=name))
     step = next_step(in_study(named, holdout=Holdout("2022-01-01")))
     assert step.short == "Open the holdout"
-    assert set(shlex.split(step.command)) - {"--"} == {"nullsift", "holdout", name, "--study", "momentum"}
+    assert set(shlex.split(step.command)) - {"--"} == {"nullsift", "holdout", name, "strategy_0", "--study", "momentum"}
 
 
 def test_the_holdout_stays_sealed_for_a_loser_and_overrules_a_winner(winner, in_study):
     assert "Keep the holdout sealed" in next_step(in_study(monthly(0.1, 0), holdout=Holdout("2022-01-01"))).text
     failed = Opened(winner.champion.name, "no_evidence", 60, 0.0, 0.1, 0.2, 0.4, 0.4)
-    opened = in_study(winner, holdout=Holdout("2022-01-01", "2024-01-03 09:00:00", 0.05, [failed]))
+    opened = in_study(
+        replace(winner, portfolio=None), holdout=Holdout("2022-01-01", "2024-01-03 09:00:00", 0.05, [failed])
+    )
     assert next_step(opened).short == "Do not commit capital yet"
     assert "holdout did not confirm" in titles(opened)
     assert answers(opened)["What should I expect?"].short.endswith("at best")
@@ -76,7 +103,8 @@ def test_the_holdout_stays_sealed_for_a_loser_and_overrules_a_winner(winner, in_
     ("ratios", "options", "noticed", "step"),
     [
         ([4, 0], {}, "too good to be true", "Audit the backtest first"),
-        (np.linspace(0.3, 1.8, 20), {}, "Nearly every strategy wins", "Count the whole search"),
+        (np.linspace(0.2, 0.95, 20), {}, "Nearly every strategy wins", "Count the whole search"),
+        (np.linspace(0.3, 1.8, 20), {}, "Nearly every strategy wins", "Paper-trade it first"),
         ([0.55] * 40, {"common": 10, "trials": 40}, "(SPA) disagree", None),
         ([0.45, *[-3] * 40], {}, "Deep losers", None),
         ([0.38], {"replications": 200}, "within simulation error", None),

@@ -18,10 +18,10 @@ def csv_rows(folder):
         return list(csv.DictReader(file))
 
 
-def test_three_files_hold_the_findings(findings, tmp_path):
+def test_the_files_hold_the_findings(findings, tmp_path):
     folder = tmp_path / "new" / "folder"
     assert save(findings, folder) == folder / "report.html"
-    assert set(contents(folder)) == {"report.html", "result.json", "strategies.csv"}
+    assert set(contents(folder)) == {"report.html", "result.json", "strategies.csv", "portfolio.csv"}
     assert json.loads((folder / "result.json").read_text(), parse_constant=pytest.fail) == findings.to_dict()
     rows = csv_rows(folder)
     assert list(rows[0]) == findings.strategies.columns

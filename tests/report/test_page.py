@@ -43,7 +43,7 @@ def test_the_page_gives_the_findings_without_javascript(view, findings, tmp_path
         f"Holm: {counts.confirmed}",
     }
     assert not re.search(r"[a-z]\.[A-Z\d]", page.inner_text("main")), "Two sentences have run together."
-    assert page.locator("svg[role=img][aria-label]").count() == 7
+    assert page.locator("svg[role=img][aria-label]").count() == 9
     *trials, effective = column(page, "m-sensitivity", 1)
     assert [cell.split()[0] for cell in trials] == [f"{row.m:,}" for row in findings.m_sensitivity]
     assert effective == f"about {findings.diagnostics.effective_trials.implied_by_maximum:.0f} effective"
@@ -57,7 +57,7 @@ def test_the_page_gives_the_findings_without_javascript(view, findings, tmp_path
 
 def test_the_first_screen_answers_the_questions_and_shows_what_bears_on_them(view, eventful):
     page = view(eventful, viewport={"width": 1280, "height": 800})
-    assert page.locator("#verdict :is(.question, dt)").count() == 4
+    assert page.locator("#verdict :is(.question, dt)").count() == 5
     for text in (
         "original plan the verdict is “not supported”",
         "1 sweep was retracted",
@@ -65,8 +65,8 @@ def test_the_first_screen_answers_the_questions_and_shows_what_bears_on_them(vie
         "went from",
     ):
         assert text in page.text_content("#verdict")
-    funnel = page.locator("#funnel").bounding_box()
-    assert funnel["y"] + funnel["height"] <= 800
+    answers = page.locator("#verdict").bounding_box()
+    assert answers["y"] + answers["height"] <= 800
     assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
 
 

@@ -42,11 +42,18 @@ def test_each_cost_line_ends_at_its_break_even():
 def test_the_heat_map_marks_the_champion_and_names_its_surroundings(view, findings, awkward_names, beside, shape):
     ratio = findings.champion.information_ratio
     cells = [[beside * ratio, ratio, None, -9.0], [beside * ratio, beside * ratio, 0.0, -9.0]]
-    grid = Grid(Axis(awkward_names[0], awkward_names[-4:], 1), Axis("b", ["1", "2"], 0), cells, {"c": 1.5}, ["d"])
+    grid = Grid(
+        Axis(awkward_names[0], awkward_names[-4:], 1),
+        Axis("b", ["1", "2"], 0),
+        cells,
+        [[0, 1, 0, 0], [0] * 4],
+        {"c": 1.5},
+        ["d"],
+    )
     diagnostics = replace(findings.diagnostics, grid=grid, costs=Costs(0.2, 0.002, 0.001, 0.0))
     page = view(replace(findings, diagnostics=diagnostics), viewport={"width": 360, "height": 700})
     assert page.text_content("#parameters .reading strong") == shape
-    assert page.text_content(".heat .own") == f"★ {ratio:.2f}"
+    assert page.text_content(".heat .own") == f"★ {ratio:.2f} ✓"
     assert {awkward_names[0], *awkward_names[-4:]} <= set(page.locator(".heat th").all_text_contents())
     assert "A further 10 basis points" in page.text_content("#costs")
     assert page.evaluate("document.documentElement.scrollWidth") == 360

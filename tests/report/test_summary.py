@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 from nullsift.report.summary import summary
 
 
@@ -20,6 +18,6 @@ def test_no_champion_is_named_where_nothing_was_tested(check):
     assert "Champion" not in text
 
 
-def test_a_name_cannot_redraw_the_terminal(findings):
-    text = summary(replace(findings, champion=replace(findings.champion, name="动量\x1b[2J\nSupported")))
+def test_a_name_cannot_redraw_the_terminal(check):
+    text = summary(check({"动量\x1b[2J\nSupported": 0.003}))
     assert "动量\\x1b[2J\\nSupported" in text

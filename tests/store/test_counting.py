@@ -103,7 +103,7 @@ def test_the_stored_benchmark_outlives_its_file(study, frame, tmp_path):
     with pytest.raises(InputError, match="no stored benchmark for 50"):
         study.add(frame(count=2))
     study.add(frame(count=2), "moved.csv")
-    np.testing.assert_array_equal(stored().benchmark, market["s0"])
+    np.testing.assert_array_equal(stored().benchmarks[0], market["s0"])
 
     frame(count=1, seed=8).write_csv(tmp_path / "market.csv")
     with pytest.raises(InputError, match="disagrees on 2020-01-01"):

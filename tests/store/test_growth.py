@@ -27,7 +27,7 @@ def test_many_small_sweeps_stay_small_and_whole(frame):
     assert study.workspace.database.stat().st_mode & 0o777 == 0o640
     universe = load_universe(study.workspace, "one")
     np.testing.assert_array_equal(universe.load(slice(6, 11)).T, frame(300, 5, seed=1).drop("date"))
-    np.testing.assert_array_equal(universe.benchmark, frame(seed=999)["s0"])
+    np.testing.assert_array_equal(universe.benchmarks[0], frame(seed=999)["s0"])
     with transaction(study.workspace) as database:
         assert (database.value("workspace/writes") < 25, database.value("runs/next")) == (True, drawn + 1)
 

@@ -80,7 +80,7 @@ with nullsift.Study("one").recorder(returns["date", "synthetic_market"], note="g
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -number
     assert [(each["strategies"], each["trials"]) for each in nullsift.status()] == [(200, 201)]
     market = nullsift.synthetic_returns()["synthetic_market"][:300]
-    np.testing.assert_array_equal(load_universe(Study("one").workspace, "one").benchmark, market)
+    np.testing.assert_array_equal(load_universe(Study("one").workspace, "one").benchmarks[0], market)
     assert Study("one").status()["sweep_list"][0]["note"] == "grid"
 
 
@@ -107,8 +107,8 @@ def test_turnover_is_kept(way):
             with log.trial("traded") as trial:
                 trial.returns, trial.turnover = noise(0), turnover
     universe = load_universe(study.workspace, "one")
-    assert universe.turnover(0) is None
-    np.testing.assert_array_equal(universe.turnover(1), turnover["rule"])
+    assert universe.turnover([0]) is None
+    np.testing.assert_array_equal(universe.turnover([1])[0], turnover["rule"])
 
 
 def test_optuna_in_parallel_counts_finished_pruned_and_failed_trials(tmp_path):

@@ -57,7 +57,7 @@ def test_the_returns_added_last_stand(frame):
     for each in (first, moved(moved(first, "s0", 7, 0.02), "market", 7, 0.02), first):
         study.add(each, "market")
         np.testing.assert_array_equal(
-            [stored().load(slice(0, 1))[0], stored().benchmark], each.drop("date").to_numpy().T
+            [stored().load(slice(0, 1))[0], stored().benchmarks[0]], each.drop("date").to_numpy().T
         )
     assert (study.add(first).sweep, study.status()["trials"]) == (None, 1)
 
@@ -81,7 +81,7 @@ def test_prices_rescaled_for_a_dividend_revise_the_same_trials(seed):
     study.add(crossovers(prices(seed).round(2)), "market")
     added = study.add(again := crossovers((prices(seed) * 0.9931).round(2)))
     assert (added.trials, added.revised, added.corrected > 2000) == (10, 10, True)
-    np.testing.assert_allclose(stored().benchmark, again["market"], atol=6e-7)
+    np.testing.assert_allclose(stored().benchmarks[0], again["market"], atol=6e-7)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_changed_benchmark_is_amended_as_the_error_says(cli, frame, apart, sma
     for periods, options in ((305, ()), (310, ("--benchmark", source))):
         assert add(changed, periods, *options).returncode == 0
         assert (stored().names, stored().trials) == (["s0", "s1", "s2"], 3)
-        np.testing.assert_allclose(stored().benchmark, changed["SPY"][:periods], atol=1e-15)
+        np.testing.assert_allclose(stored().benchmarks[0], changed["SPY"][:periods], atol=1e-15)
 
 
 @pytest.fixture

@@ -62,7 +62,7 @@ def test_batches_are_one_sweep_and_a_bad_one_stores_nothing(frame):
     assert (added.sweep, added.new, added.unkept) == (1, 6, 4)
     universe, expected = load_universe(study.workspace, "one"), np.hstack([part.drop("date") for part in parts])
     np.testing.assert_array_equal(universe.load(slice(1, 5)).T, expected[:, 1:5])
-    np.testing.assert_array_equal(universe.turnover(3), np.abs(expected[:, 3]))
+    np.testing.assert_array_equal(universe.turnover([3])[0], np.abs(expected[:, 3]))
 
 
 def test_an_amended_benchmark_must_reach_the_earlier_trials(frame):

@@ -8,11 +8,13 @@ import pytest
 import nullsift
 from benchmarks.experiments import SEARCHES, winners_curse
 from nullsift import stats
+from nullsift.decision.pipeline import validate
 from nullsift.inputs.reading import read
 from nullsift.options import ReadOptions
 from nullsift.plan import Plan
 from nullsift.validation import pipeline, universe
 from nullsift.validation.diagnostics import search
+from nullsift.validation.diagnostics.diagnosis import FURTHER_COLUMNS
 from nullsift.validation.diagnostics.grid import grid
 
 
@@ -39,7 +41,10 @@ def test_they_agree_with_the_toolbox_and_the_returns(frame):
     assert sum(part.periods * part.mean_excess for part in found.sub_periods) == pytest.approx(x[:, 0].sum())
     assert sum(found.luckiest.histogram.counts) == 500
     assert 0 < found.outlook.lower_bound < found.outlook.shrunken <= result.champion.information_ratio
-    assert result.strategies.row(0)[-2:] == (found.outlook.shrunken, found.outlook.lower_bound)
+    assert result.strategies["shrunken_information_ratio", "information_ratio_lower_bound"].row(0) == (
+        found.outlook.shrunken,
+        found.outlook.lower_bound,
+    )
 
 
 def test_they_change_nothing_else(frame, monkeypatch):
@@ -47,7 +52,7 @@ def test_they_change_nothing_else(frame, monkeypatch):
     monkeypatch.setattr(pipeline, "diagnose", lambda findings, *_: findings)
     bare = check(frame(edges=[0.002]))
     assert full.to_dict() | {"diagnostics": None} == bare.to_dict()
-    assert full.strategies[:, :-2].equals(bare.strategies)
+    assert full.strategies.drop(*FURTHER_COLUMNS).equals(bare.strategies)
 
 
 def test_samples_are_stated_and_independent_of_order_and_shards(frame, monkeypatch):
@@ -120,7 +125,7 @@ def test_the_edge_is_gone_at_the_break_even_cost(frame, measure):
 
     def findings(cost):
         net = replace(sweep, returns=replace(sweep.returns, values=sweep.returns.values - cost * turnover))
-        return pipeline.validate(universe.Universe.of(net, Plan("s1", measure=measure, cash="zero", replications=200)))
+        return validate(universe.Universe.of(net, Plan("s1", measure=measure, cash="zero", replications=200)))
 
     costs = findings(0).diagnostics.costs
     assert costs.turnover == pytest.approx(turnover.mean())
@@ -131,20 +136,21 @@ def test_the_edge_is_gone_at_the_break_even_cost(frame, measure):
 def test_the_grid_passes_through_the_champion():
     trials = {f"{a} {b} {c}": {"a": a, "b": b, "c": c} for a in (1, 2, 10, 20) for b in "xyz" for c in (0, 1)}
     ratios = {name: p["a"] + 100 * p["c"] for name, p in trials.items() if name != "1 x 1"}
-    found = grid(trials, ratios, "10 y 1")
+    found = grid(trials, ratios, "10 y 1", {"10 y 1", "2 z 1", "2 z 0"})
     assert (found.columns.labels, found.columns.champion, found.rows.champion) == (["1", "2", "10", "20"], 2, 1)
     assert found.information_ratio == [[None, 102, 110, 120], *[[101, 102, 110, 120]] * 2]
     assert (found.held, found.pooled) == ({"c": 1}, [])
+    assert found.confirmed == [[0, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0]]
 
 
 def test_grids_of_one_parameter_and_of_a_random_search():
-    line = grid({"p": {"n": 5}, "q": {"n": 9}}, {"p": 1.0, "q": 2.0, "r": 3.0}, "q")
+    line = grid({"p": {"n": 5}, "q": {"n": 9}}, {"p": 1.0, "q": 2.0, "r": 3.0}, "q", ())
     assert (line.rows, line.information_ratio) == (None, [[1, 2]])
-    assert grid({"p": {"n": 5}}, {"p": 1.0, "r": 3.0}, "r") is None
+    assert grid({"p": {"n": 5}}, {"p": 1.0, "r": 3.0}, "r", ()) is None
     trials = {
         str(j): dict(zip("abc", row, strict=True)) for j, row in enumerate(np.random.default_rng(0).random((600, 3)))
     }
-    found = grid(trials, {name: p["a"] for name, p in trials.items()}, "0")
+    found = grid(trials, {name: p["a"] for name, p in trials.items()}, "0", ())
     assert (found.pooled, len(found.columns.labels)) == (["c"], 12)
     assert np.nanmedian(np.array(found.information_ratio, float), axis=0) == pytest.approx(
         np.arange(0.5, 12) / 12, abs=0.08

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from nullsift import Study
+from nullsift.decision.pipeline import validate as tested
 from nullsift.ledger import history, publishing
 from nullsift.live import nightly, sources
 from nullsift.live.nights import Tonight, checked_day
@@ -37,7 +38,7 @@ def returns(first, last, *names):
 def validate(study):
     universe = load_universe(study.workspace, study.name)
     original = (amended := under_original_plan(universe)) and pipeline.run_tiers(amended)
-    return publishing.publish_run(universe, history.with_ledger(pipeline.validate(universe), universe, original), None)
+    return publishing.publish_run(universe, history.with_ledger(tested(universe), universe, original), None)
 
 
 def night(workspace, day):
