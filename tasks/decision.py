@@ -1,10 +1,11 @@
 """The steps of a decision."""
 
+from nullsift.decision.bets import Bets
 from nullsift.decision.expectations import Expectations
 from nullsift.decision.groups import groups
 from nullsift.decision.pipeline import Steps
-from nullsift.decision.portfolio import Bets, Selection, walk_forward
 from nullsift.decision.summaries import Summaries
+from nullsift.decision.survivors import Selection, walk_forward
 from nullsift.decision.walk import Walk
 from nullsift.tasks.step import step
 from nullsift.validation.decisions import Group

@@ -159,7 +159,7 @@ class Study:
         head_start(self.workspace)
         with importing():
             from nullsift.flows.validate import validate_study
-            from nullsift.ledger import adding, given
+            from nullsift.ledger import amending, given
             from nullsift.runtime import cluster, execution
             from nullsift.store.universe import load_universe
 
@@ -168,7 +168,7 @@ class Study:
         check_writable(self.workspace.reports, chosen=False)
         if out is not None:
             check_writable(Path(out := str(Path(out).resolve())))
-        adding.amend(self.workspace, self.name, given.Given.of(benchmark, options, amend))
+        amending.amend(self.workspace, self.name, given.Given.of(benchmark, options, amend))
         with cluster.on_cluster(validate_study, dask) as flow:
             return nullsift.Result.of(*execution.run(self.workspace, flow, study=self.name, trials=trials, out=out))
 
@@ -223,9 +223,9 @@ class Study:
         >>> study.status()["plan"]["alpha"]
         0.01
         """
-        from nullsift.ledger import adding, given
+        from nullsift.ledger import amending, given
 
-        adding.amend(self._collected(), self.name, given.Given.of(benchmark, options, reason or ""))
+        amending.amend(self._collected(), self.name, given.Given.of(benchmark, options, reason or ""))
 
     def retract(self, sweep: int | None = None, reason: str | None = None, *, strategy: str | None = None) -> None:
         """Take a wrongly imported sweep, or a single trial, out of the tests. Its trials still count.

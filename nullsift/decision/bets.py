@@ -1,27 +1,18 @@
-"""The few bets that many survivors really are, and what the members of each have in common."""
-
-import math
-import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import cache
+"""The few bets that many survivors really are."""
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.special import bdtrc
 
+from nullsift.decision.expectations import Expectations
 from nullsift.decision.selection import Shortlist
-from nullsift.parameters import Parameters, spelt
+from nullsift.decision.survivors import Selection
+from nullsift.decision.traits import Traits
 from nullsift.stats.arrays import Floats, Ints
-from nullsift.validation.decisions import Trait
+from nullsift.validation.decisions import Bet
+from nullsift.validation.diagnostics.values import listed, rounded
 
 # Two sets of strategies are one bet if their mean correlation is at least this.
 ONE_BET = 0.5
-WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+(?:\.\d+)?")
-SAMPLED, MOST_TRAITS, LONGEST_VALUE = 500, 3, 60
-# A trait must be had by more than half of the members, and lacked by this many times more of the study.
-# It must also be no coincidence, or be theirs alone.
-RARER, COINCIDENCE = 2, 0.05
 
 
 def cluster(correlation: Floats) -> Ints:
@@ -45,27 +36,42 @@ def nearest_bets(known: Shortlist, bets: Ints, rows: Ints) -> Ints:
     return found
 
 
-class Traits:
-    """Finds what sets some strategies apart from the rest of a study: a parameter's value, or else a word."""
+class Bets:
+    """`members` has each bet's places in the ranking, its representative first. Bets with the most risk lead."""
 
-    def __init__(self, names: Sequence[str], parameters: Parameters) -> None:
-        @cache
-        def traits(name: str) -> set[tuple[str | None, str]]:
-            if settings := parameters.get(name):
-                return {(key, text) for key, value in settings.items() if len(text := spelt(value)) <= LONGEST_VALUE}
-            return {(None, word) for word in WORD.findall(name) if len(word) > 1}
+    def __init__(self, expectations: Expectations, selection: Selection) -> None:
+        considered, choice, known = selection.considered, selection.choice, selection.known
+        assert choice.mix is not None
+        self._correlation = known.risk(np.arange(len(considered))).correlation()
+        self._expectations, self._considered, self._universe = expectations, considered, known.universe
+        self.weights, self.risk_shares = np.zeros((2, len(expectations.ranked)))
+        held = considered[choice.eligible]
+        self.weights[held] = listed(choice.mix.weights * known.measured.weights[choice.eligible, 0])
+        self.risk_shares[held] = listed(choice.mix.risk_share)
+        labels, others = cluster(self._correlation), np.setdiff1d(selection.survivors, considered)
+        nearest = nearest_bets(known, labels, expectations.ranked[others]) if len(others) else others
+        places = np.r_[considered, others]
+        labels = np.r_[labels, np.where(nearest < 0, len(labels) + np.arange(len(others)), nearest)]
+        order = np.lexsort((places, -self.risk_shares[places], labels))
+        bets = np.split(places[order], np.flatnonzero(np.diff(labels[order])) + 1)
+        self.members = sorted(bets, key=lambda bet: (-np.abs(self.risk_shares[bet]).sum(), -len(bet), bet[0]))
+        self._traits = Traits(self.names(np.arange(len(expectations.ranked))), self._universe.parameters)
+        self.shared = self._traits.shared(self.names(selection.survivors))
 
-        sample = names[:: -(-len(names) // SAMPLED)]
-        self._traits, self._sampled, self._is_whole = traits, len(sample), len(sample) == len(names)
-        self._usual = Counter(trait for name in sample for trait in traits(name))
+    def names(self, places: Ints) -> list[str]:
+        return [self._universe.names[row] for row in self._expectations.ranked[places].tolist()]
 
-    def shared(self, members: Sequence[str]) -> list[Trait]:
-        chances, counts = {}, Counter(trait for name in members for trait in self._traits(name))
-        for trait, count in counts.items():
-            usual = max(self._usual[trait], 1) / self._sampled
-            if count > max(len(members) / 2, 1) and 1 - usual > RARER * (1 - count / len(members)):
-                # Any of a member's traits could have been the one that the others share.
-                chance = bdtrc(count - 1, len(members), usual) / usual * counts.total() / len(members)
-                if chance < COINCIDENCE or (self._is_whole and count == self._usual[trait] > 2):
-                    chances[Trait(*trait, count)] = count * math.log(usual * len(members) / count)
-        return sorted(chances, key=lambda each: (chances[each], str(each.parameter), each.value))[:MOST_TRAITS]
+    def described(self, bet: Ints) -> Bet:
+        names, inside = self.names(bet), np.flatnonzero(np.isin(self._considered, bet)) if len(bet) > 1 else bet[:0]
+        pairs = len(inside) * (len(inside) - 1)
+        return Bet(
+            representative=names[0],
+            members=len(names),
+            shared=self._traits.shared(names) if len(names) > 1 else [],
+            correlation=rounded((self._correlation[np.ix_(inside, inside)].sum() - len(inside)) / pairs)
+            if pairs
+            else None,
+            forecast=rounded(self._expectations.forecast[bet[0]]),
+            weight=rounded(self.weights[bet].sum()),
+            risk_share=rounded(self.risk_shares[bet].sum()),
+        )

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from nullsift.decision.bets import Bets
 from nullsift.decision.columns import widened
 from nullsift.decision.expectations import Expectations
 from nullsift.decision.groups import groups
-from nullsift.decision.portfolio import Bets, Selection, portfolio, survivors, walk_forward
+from nullsift.decision.portfolio import portfolio
 from nullsift.decision.summaries import Summaries
+from nullsift.decision.survivors import Selection, survivors, walk_forward
 from nullsift.decision.walk import Walk
 from nullsift.validation.decisions import Group
 from nullsift.validation.findings import Findings

@@ -1,6 +1,6 @@
 """The portfolio's test: at each of some dates it is chosen again from the past alone, and held until the next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 import numpy as np
@@ -13,7 +13,8 @@ from nullsift.decision.weighting import Mix, scaled
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.corrections import adjust
 from nullsift.stats.folds import sharpe_ratio
-from nullsift.stats.marginal import marginal_p
+from nullsift.stats.marginal import marginal_p, robust_test
+from nullsift.stats.profile import profile
 from nullsift.validation.decisions import PortfolioWalk, WalkFold
 from nullsift.validation.diagnostics.values import listed, rounded, thinned
 from nullsift.validation.verdict import Outcome
@@ -117,7 +118,7 @@ class Walk:
         curves = np.cumsum(self.returns[:, life], axis=1)[:, shown]
         return PortfolioWalk(
             information_ratio=own,
-            p=rounded(marginal_p(self.returns[0])[0]),
+            p=rounded(_p(self.returns[:1])),
             volatility=rounded(self.returns[0, life].std(ddof=1) * np.sqrt(calendar.periods_per_year)),
             champion=champion,
             equal_weights=equal,
@@ -125,3 +126,10 @@ class Walk:
             dates=[calendar.label(period) for period in life[shown].tolist()],
             cumulative=dict(zip(HOLDINGS, map(listed, curves), strict=True)),
         )
+
+
+def _p(earned: Floats) -> float:
+    """The robust test, which need not wait for losses here. Each member has had them, and a good mix has few."""
+    found = profile(earned)
+    found = replace(found, losses=found.active)
+    return float(robust_test(found, earned.shape[1]).p[0]) if found.testable[0] else 1.0

@@ -1,12 +1,12 @@
 """A benchmark for each strategy: the series that one of its parameters names."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nullsift.errors import InputError
 from nullsift.messages import quoted
-from nullsift.parameters import Parameters, asset_of, check_known
+from nullsift.parameters import Parameters, Value, asset_of, check_known, spelt
 
 Columns = dict[str, list[int]]
 
@@ -19,18 +19,23 @@ class Assets:
     """
 
     by: str
-    known: Mapping[str, str] = field(default_factory=dict)
+    known: Mapping[str, Value] = field(default_factory=dict)
     only_known: bool = False
 
-    def named(self, names: Sequence[str], parameters: Parameters) -> dict[str, str]:
+    def completed(self, names: Collection[str], parameters: Parameters) -> Parameters:
+        """The parameters, with the known asset of each strategy that came without one."""
+        known = {name: {self.by: self.known[name], **parameters.get(name, {})} for name in names if name in self.known}
+        return {**parameters, **known}
+
+    def named(self, names: Collection[str], parameters: Parameters) -> dict[str, str]:
         """The asset of each strategy that has one."""
-        found = {name: asset_of(parameters, name, self.by) or self.known.get(name, "") for name in names}
-        return {name: asset for name, asset in found.items() if asset}
+        return {name: asset for name in names if (asset := asset_of(parameters, name, self.by))}
 
     def columns(self, names: Sequence[str], parameters: Parameters) -> Columns:
         """Each asset, in order, with the columns of its strategies."""
-        found: Columns = defaultdict(list, {asset: [] for asset in self.known.values() if self.only_known})
-        own = self.known if self.only_known else self.named(names, parameters)
+        known = {name: spelt(asset) for name, asset in self.known.items() if self.only_known}
+        found: Columns = defaultdict(list, {asset: [] for asset in known.values()})
+        own = known or self.named(names, parameters)
         if not own:
             check_known("--benchmark-by", self.by, parameters)
         for column, name in enumerate(names):

@@ -25,7 +25,7 @@ from nullsift.mandate import BY_SWEEP
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Floats, Frequency, Notes, Panel, Period, Sweep
-from nullsift.parameters import Parameters
+from nullsift.parameters import Parameters, spelt
 
 # Beyond this share, the verdict would be on another history than the one the user gave.
 MOST_UNCOVERED = 0.25
@@ -83,8 +83,8 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     parameters, terms = _parameters(parts, names, spec), [term for term in terms if term.role != "book"]
     if spec.assets:
         # The input may hold the assets' own series too.
-        named = spec.assets.named(list(names), parameters)
-        names -= {*named.values(), *spec.assets.known.values()} - named.keys()
+        named = spec.assets.named(names, parameters := spec.assets.completed(names, parameters))
+        names -= {*named.values(), *map(spelt, spec.assets.known.values())} - named.keys()
     returns, own = _series(parts, names, meaning, options, options.get("shift"))
     if spec.period not in (None, returns.calendar.period):
         raise InputError(

@@ -122,9 +122,9 @@ def under(plan: Plan, reading: ReadOptions) -> ReadOptions:
 
 def assets_of(plan: Plan, known: Parameters | None = None, *, only_known: bool = False) -> Assets | None:
     """How to find each strategy's own benchmark, given the parameters that are `known` already."""
-    if not plan.benchmark_by:
+    if not (by := plan.benchmark_by):
         return None
-    return Assets(plan.benchmark_by, Assets(plan.benchmark_by).named(list(known or ()), known or {}), only_known)
+    return Assets(by, {name: settings[by] for name, settings in (known or {}).items() if by in settings}, only_known)
 
 
 def check_beatable(plan: Plan, sweep: Sweep) -> None:

@@ -54,8 +54,9 @@ def settle(database: Database, before: StoredStudy, change: MandateChange, met: 
         )
 
     known = references.book(database, study) if mandate.book == study.mandate.book else None
-    book = change.book.then(known) if change.book else None
-    is_new = book is not None and not (known and book.observations == known.observations and not known.changes(book))
+    # Under the same label it may be the same book for longer, or another.
+    book = change.book and change.book.then(known if known and known.is_revised_by(change.book) else None)
+    is_new = book is not None and (known is None or book.observations != known.observations or known.changes(book) > 0)
     if changed or is_new or mandate != study.mandate:
         revision = studies.revise(database, study.name, "mandate")
         database.rows("mandates/add", revision=revision, settings=json.dumps(asdict(mandate)))

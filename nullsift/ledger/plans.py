@@ -57,20 +57,18 @@ class PlanChange:
             checked_reason(self.reason, "An amendment")
             return asked
         # A series under another label is judged by its values, once they are read.
-        relabelled: dict[str, Any] = {
-            role: label for role in ROLES if (label := study.plan.label(role)) and asked.label(role)
-        }
-        _check_same(study, replace(asked, **relabelled))
+        relabelled = {role: label for role in ROLES if (label := study.plan.label(role)) and asked.label(role)}
+        _check_same(study, asdict(asked) | relabelled)
         return study.plan
 
     def check_unchanged(self, study: StoredStudy) -> None:
         """Where no series is read, labels must match too."""
-        _check_same(study, replace(study.plan, **self.settings))
+        _check_same(study, asdict(replace(study.plan, **self.settings)))
 
 
-def _check_same(study: StoredStudy, asked: Plan) -> None:
+def _check_same(study: StoredStudy, asked: Mapping[str, Any]) -> None:
     for name, fixed in asdict(study.plan).items():
-        if getattr(asked, name) != fixed:
+        if asked[name] != fixed:
             raise InputError(
                 f"Study {study.name!r} fixed --{name.replace('_', '-')} at {'its default' if fixed is None else fixed}."
                 ' Leave it out, or change the plan with --amend "reason".'

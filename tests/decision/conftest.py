@@ -19,7 +19,7 @@ def check():
 
 @pytest.fixture(scope="session")
 def stocks():
-    """Prices' returns, rules that track them, and the rules' parameters. AAPL soars, and only MSFT's rules add to theirs."""
+    """Assets, rules that track them, and the rules' parameters. AAPL soars, and only MSFT's rules add anything."""
 
     def build(periods=600, start="2020-01-01", seed=0):
         rng, dates = np.random.default_rng(seed), np.busday_offset(start, np.arange(periods), roll="forward")

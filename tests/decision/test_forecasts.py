@@ -43,9 +43,8 @@ def test_the_record_is_that_of_the_winners_at_each_date(check):
 def test_what_a_search_fitted_is_not_forecast(check, frame):
     assert check(frame(600, edges=[0.003]), search="adaptive").strategies["forecast"].max() == 0
     x = np.random.default_rng(0).normal(0, 0.01, (600, 100))
-    blend = check(np.column_stack([x, x[:, np.argsort(-x.mean(axis=0))[:10]].mean(axis=1)])).strategies.row(
-        0, named=True
-    )
+    table = check(np.column_stack([x, x[:, np.argsort(-x.mean(axis=0))[:10]].mean(axis=1)])).strategies
+    blend = table.filter(strategy="strategy_100").row(0, named=True)
     assert blend["forecast"] < 1 < 2 < blend["shrunken_information_ratio"]
 
 

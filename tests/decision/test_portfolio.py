@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from benchmarks import decisions
 from nullsift.api.checking import universe_of
-from nullsift.decision import portfolio as building
+from nullsift.decision import survivors
 from nullsift.decision.drawdowns import likely_drawdowns
 from nullsift.decision.pipeline import validate
 from nullsift.decision.weighting import RiskModel, best_mix
@@ -91,6 +91,12 @@ def test_a_fold_holds_about_what_a_check_of_its_past_does(check, families):
     assert fold.information_ratio == pytest.approx(later.mean() / later.std(ddof=1) * 252**0.5, abs=0.2)
 
 
+def test_a_mix_that_hardly_ever_loses_passes(check):
+    walk = check(np.random.default_rng(0).normal(0.01, 0.02, (180, 40)), periods_per_year=12).portfolio.walk_forward
+    assert walk.information_ratio > 6
+    assert walk.p < 1e-6
+
+
 def test_noise_gets_no_portfolio_and_no_group():
     assert max(decisions.noise(40, 15, 150).values()) <= 0.1
 
@@ -128,7 +134,7 @@ def test_order_shards_and_a_short_list_change_no_bet(check, families, monkeypatc
     again = check(families.select(reversed(families.columns)), search="fixed")
     assert replace(again, search=expected.search) == expected
     assert np.array_equal(again.views.curves, expected.views.curves, equal_nan=True)
-    monkeypatch.setattr(building, "MOST_CONSIDERED", 9)
+    monkeypatch.setattr(survivors, "MOST_CONSIDERED", 9)
     assert sorted(map(sorted, check(families).portfolio.bets)) == sorted(map(sorted, expected.portfolio.bets))
 
 

@@ -125,7 +125,7 @@ def test_the_lowest_loss_wins_in_any_units(check, losses, scale, tmp_path):
 
 
 def test_a_score_is_a_loss_upside_down_and_may_be_better_in_every_period(check, losses):
-    scores = check(-losses.drop("naive") * 1, -losses["naive"], kind="score")
+    scores = check(losses.drop("naive") * -1, -losses["naive"], kind="score")
     assert scores.strategies["strategy", "t", "p"].equals(
         check(losses, "naive", kind="loss").strategies["strategy", "t", "p"]
     )

@@ -6,7 +6,7 @@ import pytest
 
 from nullsift import InputError, Result, Study
 from nullsift.decision.pipeline import validate
-from nullsift.ledger import adding, history
+from nullsift.ledger import amending, history
 from nullsift.ledger.given import Given
 from nullsift.ledger.publishing import publish_run
 from nullsift.live import nightly
@@ -23,7 +23,7 @@ def study():
 
 def found(study, amend=None, benchmark=None, **options):
     """What `validate` finds, without its flow."""
-    adding.amend(study.workspace, study.name, Given.of(benchmark, options, amend))
+    amending.amend(study.workspace, study.name, Given.of(benchmark, options, amend))
     return validate(load_universe(study.workspace, study.name))
 
 
@@ -53,14 +53,19 @@ def test_a_study_keeps_its_mandate_and_takes_parameters_later(study, frame, chec
         found(study, horizon=1, group_by="sector")
     assert found(study).mandate.horizon == 5
     study.add(frame(400, 2, seed=1, prefix="u"), group_by="sweep", book="zero")
-    assert [(each.group, each.strategies) for each in found(study).groups] == [(1, 5), (2, 2)]
+    assert [(each.group, each.strategies) for each in found(study).groups] == [(1, 5), (3, 2)]
     assert study.reproduce(1) == Result.of(recorded)
     with transaction(study.workspace) as database:
         assert runs.load_findings(database, runs.find(database, "one", 1)) == recorded
 
 
+def test_another_book_is_not_mixed_with_the_last(study, frame):
+    study.add(frame(400, 2, [0.003]), "zero", replications=300, book=frame(400, 1, seed=1))
+    assert found(study, book=frame(300, 1, seed=2)).portfolio.book.periods == 300
+
+
 def test_a_promoted_portfolio_earns_its_members_weighted_returns(study, frame):
-    study.add(frame(400, 5, [0.003, 0.003]), "s4", replications=300)
+    study.add(frame(400, 5, [0.005, 0.005]), "s4", replications=300)
     portfolio = found(study).portfolio
     (promotion,) = study.promote("portfolio")
     assert (promotion.claim, promotion.members) == (portfolio.forecast, ["s0", "s1"])
@@ -104,6 +109,10 @@ def test_own_benchmarks_are_stored_extended_and_fed(study, stocks, check, tmp_pa
         found(study, parameters={"AAPL_ma5": {"ticker": "XOM"}})
     with pytest.raises(InputError, match="disagrees"):
         study.add(rules[:600], assets.with_columns(MSFT=pl.col("XOM") * 0.5 + pl.col("MSFT")))
+
+    study.add(rules.select("date", pl.col("XOM_ma10") * -1)[:600])
+    assert found(study).strategies.filter(strategy="XOM_ma10 (2)")["ticker", "periods"].row(0) == ("XOM", 600)
+    stored = found(study)
 
     study.promote("portfolio", "XOM_ma5")
     with pytest.raises(InputError, match="has no return"):

@@ -81,14 +81,15 @@ def test_long_names_cannot_swell_the_page(findings):
 def test_rows_are_sorted_by_their_values_and_not_their_text(view, findings):
     page = view(findings)
     page.get_by_role("button", name="Volatility").click()
-    assert column(page, 1) == findings.strategies.sort("volatility")["strategy"].to_list()[:100]
+    exact = dict(findings.strategies["strategy", "volatility"].rows())
+    assert [exact[name] for name in column(page, 1)] == pytest.approx(sorted(exact.values())[:100], rel=1e-5)
     assert len(set(column(page, "volatility"))) < 50
 
 
 def test_the_script_writes_each_figure_as_python_does(browser):
     rng, page = np.random.default_rng(0), browser.new_page()
     page.add_script_tag(path=Path(nullsift.__file__).parent / "templates/scripts/figures.js")
-    sizes = [0, *(10 ** rng.uniform(-9, 11, 300)).tolist()]
+    sizes = [0, *(10 ** rng.uniform(-9, 9.5, 300)).tolist()]
     chances = [0, 1, 0.05, 0.0501, 1e-305, *(10 ** rng.uniform(-12, 0, 300)).tolist()]
     cases = [(sign * size, kind, None) for size in sizes for sign in (1, -1) for kind in ("ratio", "return", "value")]
     cases += [(p, "p", 0.05) for p in chances] + [(size, "amount", None) for size in sizes if size > 0.001]

@@ -63,7 +63,7 @@ def test_a_strategy_opens_to_its_own_record(view, decided, sweep):
     shown = figures(page)
     assert shown["Beta to the benchmark"] == f"{np.polyfit(market, own, 1)[0]:.2f}"
     assert (shown["Turnover a year"], shown["slow"]) == ("50.4", "20")
-    assert shown["Cost that erases it"] == f"{(own - market).mean() / 0.2 * 1e4:.1f} bp"
+    assert float(shown["Cost that erases it"].removesuffix(" bp")) == round((own - market).mean() / 0.2 * 1e4, 1)
     for line, series in enumerate((market, own)):
         assert last_value(page, "Growth", line, {"1": 0, "3": np.log(3)}) == pytest.approx(
             series.log1p().sum(), abs=0.01

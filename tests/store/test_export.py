@@ -18,6 +18,7 @@ def original(tmp_path_factory):
     workspace = make.build(tmp_path_factory.mktemp("original") / "workspace")
     sealed = Study("Größe 2", workspace.root)
     sealed.retract(strategy="small", reason="too small")
+    sealed.add(make.returns(0, 100, "good"), parameters={"good": {"window": 5}}, book=make.returns(0, 100, "market"))
     sealed.rename("Größe 3")
     workspace.settings.write_text('cron = "0 3 * * *"\n')
     return workspace.root
