@@ -95,13 +95,15 @@ def scores(record):
 
 
 def skfolio_weights(past, names):
-    """Its maximum ratio, with shrunken means and Ledoit-Wolf, on the last twenty years."""
+    """Its maximum ratio, with shrunken means and Ledoit-Wolf, on the last twenty years. Without one, equal weights."""
     from skfolio.moments import LedoitWolf, ShrunkMu
     from skfolio.optimization import MeanRisk, ObjectiveFunction
     from skfolio.prior import EmpiricalPrior
 
     prior = EmpiricalPrior(mu_estimator=ShrunkMu(), covariance_estimator=LedoitWolf())
     recent = past.filter(YEAR.max() - 20 < YEAR).select(names).fill_null(0).to_numpy()
+    if len(names) == 1 or recent.mean() <= 0:
+        return dict.fromkeys(names, 1 / len(names))
     model = MeanRisk(objective_function=ObjectiveFunction.MAXIMIZE_RATIO, prior_estimator=prior).fit(recent)
     return dict(zip(names, model.weights_, strict=True))
 

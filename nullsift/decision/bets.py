@@ -31,7 +31,7 @@ def nearest_bets(known: Shortlist, bets: Ints, rows: Ints) -> Ints:
         inside = np.flatnonzero((shard.start <= rows) & (rows < shard.stop))
         if len(inside):
             others = Shortlist(universe, rows[inside], universe.load(shard)[rows[inside] - shard.start], known.until)
-            alike = (others.risk(np.arange(len(inside))).correlation(risk) @ (members / members.sum(axis=0))).round(9)
+            alike = (others.risk(np.arange(len(inside))).likeness(risk) @ (members / members.sum(axis=0))).round(9)
             found[inside] = np.where(alike.max(axis=1) >= ONE_BET, alike.argmax(axis=1), -1)
     return found
 
@@ -42,7 +42,8 @@ class Bets:
     def __init__(self, expectations: Expectations, selection: Selection) -> None:
         considered, choice, known = selection.considered, selection.choice, selection.known
         assert choice.mix is not None
-        self._correlation = known.risk(np.arange(len(considered))).correlation()
+        risk = known.risk(np.arange(len(considered)))
+        self._correlation = risk.likeness(risk)
         self._expectations, self._considered, self._universe = expectations, considered, known.universe
         self.weights, self.risk_shares = np.zeros((2, len(expectations.ranked)))
         held = considered[choice.eligible]

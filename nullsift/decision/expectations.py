@@ -25,13 +25,12 @@ class Expectations:
         self.forecaster = forecaster = Forecaster(
             summaries.sums, summaries.edges, universe.calendar.periods_per_year, horizon, universe.trials
         )
-        charges, sharpe = outcome.marginals.charges, outcome.marginals.tested.sharpe
-        # Shrinkage pays for a choice among the trials, and not for what was fitted in making them.
-        ceiling = np.where(charges.price > 0, np.maximum(sharpe - charges.price * estimates.errors, 0), np.inf)
-        if charges.search.kind == "adaptive":
-            ceiling[[universe.names[row] not in universe.held_up for row in outcome.marginals.rows.tolist()]] = 0
-        shrunken = [np.minimum(estimates.shrunken, ceiling) * estimates.annual, estimates.doubt * estimates.annual**2]
-        known = forecaster.standing(forecaster.now, np.arange(len(order)), np.array(shrunken)[:, order])
+        shrunken = np.array([estimates.shrunken * estimates.annual, estimates.doubt * estimates.annual**2])
+        if outcome.marginals.charges.search.kind == "adaptive":
+            # Shrinkage pays for a choice among the trials, and not for what a search fitted in making them.
+            unproven = [universe.names[row] not in universe.held_up for row in outcome.marginals.rows.tolist()]
+            shrunken[0, unproven] = np.minimum(shrunken[0, unproven], 0)
+        known = forecaster.standing(forecaster.now, np.arange(len(order)), shrunken[:, order])
         self.drift = forecaster.drift(forecaster.now)
         self.drifts = {edge: forecaster.drift(edge) for edge in forecaster.steps[-STRIDE::-STRIDE][::-1]}
         self.forecast, self.margin = self.drift.expected(known), self.drift.margin(known, horizon)

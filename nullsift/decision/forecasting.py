@@ -140,7 +140,7 @@ class Forecaster:
         ratio, (steady, doubt) = self._ratio(totals), self._posteriors[edge][:, rows] if shrunken is None else shrunken
         real = np.clip(np.divide(steady, ratio, out=np.zeros(len(rows)), where=ratio != 0), 0, 1)
         recent = steady + real * np.nan_to_num(self._recent[edge - 1, rows] - ratio)
-        noise = _inflation(totals) + steady**2 / (2 * self.yearly)
+        noise = inflation(totals) + steady**2 / (2 * self.yearly)
         return Standing(rows, ratio, steady, recent, doubt, noise)
 
     def outcomes(self, rows: Ints, starts: Ints | int, until: int) -> tuple[Floats, Floats, Mask]:
@@ -197,7 +197,7 @@ class Forecaster:
         totals = self._totals[edge - 1]
         counts = np.where(totals[COUNT] >= MIN_PERIODS, totals[COUNT], np.nan)
         known, shrunken = ~np.isnan(counts), np.full((2, len(counts)), np.nan)
-        errors = np.sqrt(_inflation(totals[:, known]) * self.yearly / counts[known])
+        errors = np.sqrt(inflation(totals[:, known]) * self.yearly / counts[known])
         shrunken[:, known] = posterior(
             self._ratio(totals[:, known]), errors, self.begun(edge), self.t(edge)[known] >= LEAST_T
         )
@@ -212,7 +212,7 @@ def unbiased(ratio: Ratio, periods: Ratio) -> Ratio:
     return ratio * (1 - 3 / (4 * periods - 5))
 
 
-def _inflation(sums: Floats) -> Floats:
+def inflation(sums: Floats) -> Floats:
     """The variance of a mean over what independent periods would give, as for an AR(1)."""
     centring = sums[SUM] ** 2 / sums[COUNT]
     with np.errstate(all="ignore"):

@@ -10,7 +10,7 @@ from nullsift.decision.bets import Bets
 from nullsift.decision.book import beside_book
 from nullsift.decision.drawdowns import likely_drawdowns
 from nullsift.decision.expectations import Expectations
-from nullsift.decision.forecasting import COVERAGE
+from nullsift.decision.forecasting import COVERAGE, inflation, step_sums
 from nullsift.decision.selection import MOST_CONSIDERED
 from nullsift.decision.survivors import Selection
 from nullsift.decision.walk import Walk
@@ -20,7 +20,7 @@ from nullsift.validation.diagnostics.values import rounded
 from nullsift.validation.verdict import Outcome
 
 NAME = "portfolio"
-# Drift that the members don't share averages out. This much of a single strategy's is left.
+# Drift that the bets don't share averages out. However many they are, this much of a single one's is left.
 SHARED_DRIFT = 0.6
 
 
@@ -30,15 +30,11 @@ def portfolio_name(strategies: Collection[str]) -> str:
 
 
 def portfolio(outcome: Outcome, expectations: Expectations, selection: Selection, bets: Bets, walk: Walk) -> Portfolio:
-    universe, choice, drift = outcome.universe, selection.choice, expectations.drift
+    universe, choice = outcome.universe, selection.choice
     assert choice.mix is not None
     mix, mandate, yearly = choice.mix, universe.mandate, universe.calendar.periods_per_year
     forecast = mix.forecast * walk.share_kept()
-    years = (
-        np.abs(mix.risk_share) @ np.count_nonzero(~np.isnan(selection.known.hedged[choice.eligible]), axis=1) / yearly
-    )
-    doubt = np.sqrt(1 / years + drift.probability * (SHARED_DRIFT * drift.wandering * forecast) ** 2)
-    margin = ndtri(0.5 + COVERAGE / 2) * np.sqrt((1 + forecast**2 / (2 * yearly)) / mandate.horizon + doubt**2)
+    doubt, margin = _uncertainty(outcome, expectations, selection, bets, forecast)
     risk = mandate.target_volatility
     drawdowns = likely_drawdowns(
         mix.series,
@@ -70,6 +66,22 @@ def portfolio(outcome: Outcome, expectations: Expectations, selection: Selection
         bet_details=[bets.described(bet) for bet in bets.members[:MOST_CONSIDERED]],
         holdings=holdings,
     )
+
+
+def _uncertainty(
+    outcome: Outcome, expectations: Expectations, selection: Selection, bets: Bets, forecast: float
+) -> tuple[float, float]:
+    """The deviation of the true ratio round its forecast, and the margin that holds the horizon's outcome."""
+    universe, choice, drift = outcome.universe, selection.choice, expectations.drift
+    assert choice.mix is not None
+    yearly, lives = universe.calendar.periods_per_year, ~np.isnan(selection.known.hedged[choice.eligible])
+    years = float(np.average(lives.sum(axis=1), weights=np.abs(choice.mix.risk_share))) / yearly
+    sums = step_sums(choice.mix.series[None], np.array([0, len(universe.calendar)]))[0]
+    noise = float(inflation(sums)[0]) + forecast**2 / (2 * yearly)
+    concentration = sum(bets.risk_shares[bet].sum() ** 2 for bet in bets.members[:MOST_CONSIDERED])
+    wandering = (SHARED_DRIFT**2 + (1 - SHARED_DRIFT**2) * concentration) * (drift.wandering * forecast) ** 2
+    variance = noise / years + drift.probability * wandering
+    return variance**0.5, float(ndtri(0.5 + COVERAGE / 2)) * (noise / universe.mandate.horizon + variance) ** 0.5
 
 
 def _holdings(outcome: Outcome, expectations: Expectations, bets: Bets, legs: dict[int, Floats]) -> list[Holding]:

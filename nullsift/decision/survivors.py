@@ -46,11 +46,14 @@ class Selection:
         self.choice: Choice = self.known.choose(everyone, forecasts, round(universe.trials * universe.looks.cost))
 
     def withheld(self) -> list[str]:
-        return [
+        said = [
             f"{counted(int(has.sum()), 'survivor is', 'survivors are')} left out, since {FAULTS[fault]}."
             for fault, has in self.choice.faults.items()
             if has.any()
         ]
+        if len(self.considered) < len(self.survivors):
+            said.insert(0, f"Only {len(self.considered):,} of the {len(self.survivors):,} survivors were weighed.")
+        return said
 
 
 def walk_forward(outcome: Outcome, expectations: Expectations, selection: Selection) -> Walk:

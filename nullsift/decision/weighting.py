@@ -11,7 +11,8 @@ from nullsift.stats.arrays import Floats
 
 # In years.
 HALF_LIFE = 10
-# Longer histories are summed into this many stretches. That bounds the work, and lines up marks on different clocks.
+# Short periods are summed into stretches of up to a week, if that leaves this many. It bounds the work, and lines up
+# marks on different clocks.
 STRETCHES = 512
 # Correlations are shrunk towards none by k/(k + n) for k strategies and n stretches, and at least by this.
 LEAST_SHRINKAGE = 0.1
@@ -20,24 +21,25 @@ SLIGHT = 0.01
 
 
 class RiskModel:
-    """Of some series, a row for each: their `deviation` per period and their `correlation` where they overlap."""
+    """Of some series, a row for each: their `deviation` per period and how they move together."""
 
     def __init__(self, series: Floats, periods_per_year: float) -> None:
         periods = series.shape[1]
         self.series, self.yearly = np.ascontiguousarray(series), periods_per_year
         self.memory = 0.5 ** (np.arange(periods)[::-1] / periods_per_year / HALF_LIFE)
-        size = -(-periods // STRETCHES)
+        size = max(min(round(periods / STRETCHES), round(periods_per_year / 52)), 1)
         self.deviation, self._moves, self._seen = _stretches(self.series, self.memory, size)
         weights = self.memory[::-size][::-1] * self._seen.mean(axis=0)
         self.observations = float(weights.sum() ** 2 / (weights**2 / np.maximum(self._seen.mean(axis=0), 1e-9)).sum())
 
-    @property
-    def is_ragged(self) -> bool:
-        return not self._seen.all()
+    def correlation(self) -> Floats:
+        """With gaps as zeros. That shrinks what a short overlap shows, and all the pairs fit together."""
+        units = self._moves / np.maximum(np.linalg.norm(self._moves, axis=1, keepdims=True), np.finfo(float).tiny)
+        return np.asarray(units @ units.T)
 
-    def correlation(self, other: "RiskModel | None" = None) -> Floats:
-        other = other or self
-        if not (self.is_ragged or other.is_ragged):
+    def likeness(self, other: "RiskModel") -> Floats:
+        """The correlation of each series with each of some others, where the two overlap."""
+        if self._seen.all() and other._seen.all():
             scales = np.outer(np.square(self._moves).sum(axis=1), np.square(other._moves).sum(axis=1))
         else:
             scales = (np.square(self._moves) @ other._seen.T) * (self._seen @ np.square(other._moves).T)
@@ -60,10 +62,6 @@ def best_mix(risk: RiskModel, forecasts: Floats, volatility: float) -> Mix:
     """The mix with the highest expected ratio. Some forecast must be above zero."""
     correlation, count = risk.correlation(), len(forecasts)
     shrinkage = max(count / (count + risk.observations), LEAST_SHRINKAGE)
-    if risk.is_ragged:
-        # Pairs that overlap in different periods need not fit together.
-        values, vectors = np.linalg.eigh(correlation)
-        correlation = (vectors * np.maximum(values, 0)) @ vectors.T
     # NumPy's, since SciPy has threads of its own that would wait on those of the product above.
     root = np.linalg.cholesky((1 - shrinkage) * correlation + shrinkage * np.eye(count), upper=True)
     risks = nnls(root, np.linalg.solve(root.T, forecasts), maxiter=30 * count)[0]

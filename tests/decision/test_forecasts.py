@@ -45,7 +45,7 @@ def test_what_a_search_fitted_is_not_forecast(check, frame):
     x = np.random.default_rng(0).normal(0, 0.01, (600, 100))
     table = check(np.column_stack([x, x[:, np.argsort(-x.mean(axis=0))[:10]].mean(axis=1)])).strategies
     blend = table.filter(strategy="strategy_100").row(0, named=True)
-    assert blend["forecast"] < 1 < 2 < blend["shrunken_information_ratio"]
+    assert blend["forecast"] < 1 < 2 < blend["information_ratio"]
 
 
 @pytest.mark.parametrize(("name", "value"), [("published", 2020), ("seen", "2020-12-31"), ("launch", "2020-12")])

@@ -68,7 +68,7 @@ def test_a_strategy_opens_to_its_own_record(view, decided, sweep):
         assert last_value(page, "Growth", line, {"1": 0, "3": np.log(3)}) == pytest.approx(
             series.log1p().sum(), abs=0.01
         )
-    yearly = sweep[0].group_by(pl.col("date").dt.year()).agg((1 + pl.col("r2_20_b", "market")).product() - 1)
+    yearly = sweep[0].group_by(pl.col("date").dt.year()).agg((pl.col("r2_20_b", "market") + 1).product() - 1)
     rows = [row.replace("−", "-").replace("%", "").split() for row in page.locator(".years tbody tr").all_inner_texts()]
     assert np.array(rows, float)[:, :3] == pytest.approx(
         yearly.sort("date", descending=True).to_numpy() * [1, 100, 100], abs=0.06
