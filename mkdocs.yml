@@ -35,6 +35,7 @@ nav:
   - Tutorial: tutorial.md
   - How to:
       - how-to/test-your-returns.md
+      - how-to/decide-what-to-trade.md
       - how-to/record-a-search.md
       - how-to/use-a-holdout.md
       - how-to/watch-a-live-strategy.md
@@ -45,6 +46,7 @@ nav:
       - how-to/adjust-p-values.md
   - Methods:
       - methods/validation.md
+      - methods/decisions.md
       - methods/live.md
       - methods/error-rates.md
       - methods/performance.md

@@ -21,7 +21,7 @@ READY = """new Promise(done => (function look() {
 })())"""
 ACTIONS = {
     "search": "box = document.querySelector('input'); box.value = '1'; box.dispatchEvent(new Event('input'))",
-    "sort by ratio": "document.querySelectorAll('#strategies th button')[4].click()",
+    "sort by ratio": "document.querySelector('[data-key=information_ratio] button').click()",
     "sort by name": "document.querySelector('#strategies th button').click()",
 }
 

@@ -1,5 +1,6 @@
 """Each strategy's parameters: numbers or text, by its name."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from nullsift.errors import InputError
@@ -8,6 +9,8 @@ from nullsift.messages import offer
 Value = str | float
 Settings = Mapping[str, Value]
 Parameters = Mapping[str, Settings]
+# A window of 2000 periods is no year, so a bare number is a date only under a heading such as these.
+DATED = re.compile(r"year|yr|date|pub|launch|incept|since|live|discover|found|sample_?(start|end)", re.IGNORECASE)
 
 
 def spelt(value: Value) -> str:

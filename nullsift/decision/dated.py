@@ -1,11 +1,9 @@
 """Before against after, where a parameter gives each strategy a date, such as that of its publication."""
 
-import re
-
 import numpy as np
 import polars as pl
 
-from nullsift.parameters import names_of, spelt
+from nullsift.parameters import DATED, names_of, spelt
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.folds import COUNT, ENOUGH, SUM, annual_ratio, fold_sums
@@ -13,8 +11,6 @@ from nullsift.validation.decisions import BeforeAfter
 from nullsift.validation.diagnostics.values import rounded
 from nullsift.validation.universe import Universe
 
-# A window of 2000 periods is no year, so a bare number needs a heading that says what it is.
-DATED = re.compile(r"year|yr|date|pub|launch|incept|since|live|discover|found|sample_?(start|end)", re.IGNORECASE)
 DAY, MONTH, YEAR = r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?$", r"^(\d{4})-(\d\d)$", r"^([12]\d{3})$"
 MOST_PARAMETERS = 5
 

@@ -41,6 +41,20 @@ def test_a_table_is_read_as_people_save_it(write, tmp_path):
     assert Attributes(path).of(["s0", "s1", "s2"]) == EXPECTED
 
 
+def test_titles_dates_and_numbers_are_read_as_a_spreadsheet_writes_them(tmp_path):
+    rows = [
+        "My rules,,,,",
+        "rule,seen,size,windows,pair",
+        '0.50,6/30/2014,"1,500.5",10/20/50,"50,200"',
+        '1.0,1/2/2015,(2.5),5/10/20,"20,100"',
+    ]
+    (tmp_path / "about.csv").write_text("\n".join([*rows, "other,1/3/2015,3,1/2/3,"]))
+    assert Attributes(tmp_path / "about.csv").of(["0.50", "1.0"]) == {
+        "0.50": {"seen": "2014-06-30", "size": 1500.5, "windows": "10/20/50", "pair": "50,200"},
+        "1.0": {"seen": "2015-01-02", "size": -2.5, "windows": "5/10/20", "pair": "20,100"},
+    }
+
+
 @pytest.mark.parametrize("source", [EXPECTED, FRAME, FRAME.to_pandas(), pd.DataFrame(EXPECTED).T])
 def test_or_given_in_python(source):
     assert Attributes(source).of(["s0", "s1"]) == EXPECTED
@@ -55,6 +69,7 @@ def test_or_given_in_python(source):
         ("rule,a\ns0,1\ns1\n", "line 3"),
         ('rule,a\ns0,"1\n', "end of data"),
         ("", "no rows"),
+        ("rule,published\ns0,01/02/2014\n", "Write them as 2014-06-30"),
     ],
 )
 def test_a_bad_table_is_refused(text, message, frame, tmp_path):
