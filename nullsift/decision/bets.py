@@ -1,7 +1,6 @@
 """The few bets that many survivors really are."""
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 
 from nullsift.decision.expectations import Expectations
 from nullsift.decision.selection import Shortlist
@@ -19,6 +18,9 @@ def cluster(correlation: Floats) -> Ints:
     """Each strategy's bet, by average linkage."""
     if len(correlation) == 1:
         return np.zeros(1, np.int64)
+    # It takes a fifth of a second to import, and most runs have nothing to cluster.
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     distances = np.maximum(1 - correlation[np.triu_indices(len(correlation), 1)], 0).round(9)
     return np.asarray(fcluster(linkage(distances, "average"), 1 - ONE_BET, "distance") - 1, np.int64)
 

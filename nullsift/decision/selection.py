@@ -7,7 +7,7 @@ import numpy as np
 from nullsift.decision.weighting import Mix, RiskModel, best_mix
 from nullsift.stats.arrays import Floats, Ints, Mask
 from nullsift.stats.measures import benchmark_or_cash, is_cash
-from nullsift.validation.exposure import leverage
+from nullsift.validation.exposure import leverage, may_be_levered
 from nullsift.validation.universe import Universe
 
 MOST_CONSIDERED = 300
@@ -60,21 +60,30 @@ class Shortlist:
         universe, rows = self.universe, self.rows[among]
         last = self.until - np.argmin(np.isnan(self.hedged[:, : self.until])[among, ::-1], axis=1)
         lately = max(min(universe.calendar.periods_per_year / 4, LATELY * self.until), 1)
-        p_unlevered = np.zeros(len(rows))
-        for some, benchmark in universe.by_benchmark(rows) if universe.plan.measure == "excess" else ():
-            if not is_cash(rival := benchmark_or_cash(benchmark, universe.cash)[: self.until]):
-                cash = None if universe.cash is None else universe.cash[: self.until]
-                p_unlevered[some] = leverage(self._returns[among[some], : self.until], rival, cash)[1]
         names, is_now = [universe.names[row] for row in rows.tolist()], self.until == len(universe.calendar)
         # A holdout that confirmed nothing speaks against the whole search.
         refuted = universe.fell_short if universe.held_up or not universe.fell_short else set(names)
         return {
             "closed_profit": np.array([name in universe.closed for name in names]),
             "holdout": np.array([is_now and name in refuted for name in names]),
-            "leverage": trials * p_unlevered > universe.plan.alpha,
+            "leverage": trials * self._p_unlevered(among, is_now) > universe.plan.alpha,
             "ended": last <= last.max() - lately,
             "decayed": forecasts <= 0,
         }
+
+    def _p_unlevered(self, among: Ints, is_now: bool) -> Floats:
+        """The regression with delays is slow, so at an earlier date the plain beta must first show leverage."""
+        universe, past, p = self.universe, slice(self.until), np.zeros(len(among))
+        cash = None if universe.cash is None else universe.cash[past]
+        for some, own in universe.by_benchmark(self.rows[among]) if universe.plan.measure == "excess" else ():
+            benchmark, places = benchmark_or_cash(own, universe.cash)[past], np.arange(len(among))[some]
+            if is_cash(benchmark):
+                continue
+            if not is_now:
+                places = places[may_be_levered(self.hedged[among[places], past], benchmark)]
+            if len(places):
+                p[places] = leverage(self._returns[among[places], past], benchmark, cash)[1]
+        return p
 
     def risk(self, among: Ints) -> RiskModel:
         return RiskModel(self.hedged[among, : self.until], self.universe.calendar.periods_per_year)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import nnls
 
 from nullsift.stats._kernels.compiled import summing_kernel
 from nullsift.stats._kernels.sums import dot
@@ -60,6 +59,9 @@ class Mix:
 
 def best_mix(risk: RiskModel, forecasts: Floats, volatility: float) -> Mix:
     """The mix with the highest expected ratio. Some forecast must be above zero."""
+    # Slow to import, and most runs have no survivors.
+    from scipy.optimize import nnls
+
     correlation, count = risk.correlation(), len(forecasts)
     shrinkage = max(count / (count + risk.observations), LEAST_SHRINKAGE)
     # NumPy's, since SciPy has threads of its own that would wait on those of the product above.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nullsift.stats.arrays import Floats
+from nullsift.stats.arrays import Floats, Mask
 from nullsift.stats.marginal import marginal_p
 from nullsift.stats.measures import benchmark_or_cash, is_cash, measured
 from nullsift.validation.diagnostics.values import finite
@@ -53,6 +53,16 @@ def leverage(returns: Floats, benchmark: Floats, cash: Floats | None) -> Floats:
         if levered.any():
             found[1, levered] = marginal_p(alpha.series[levered].T)
     return found
+
+
+def may_be_levered(leads: Floats, benchmark: Floats) -> Mask:
+    """Whether a plain beta makes more than a slight part of each lead over the benchmark."""
+    seen = ~np.isnan(leads)
+    count, lead, market = seen.sum(axis=1), np.where(seen, leads, 0), np.nan_to_num(benchmark)
+    total, shared = np.einsum("jt,t->j", seen, market), np.einsum("jt,t->j", lead, market)
+    spread = np.einsum("jt,t->j", seen, market**2) - total**2 / count
+    covariance = shared - lead.sum(axis=1) * total / count
+    return np.asarray(covariance * total > SLIGHT_LEVERAGE / 2 * spread * np.sqrt(np.einsum("jt,jt->j", lead, lead)))
 
 
 def _log_growth(returns: Floats) -> float:

@@ -116,6 +116,7 @@ def test_survivors_that_are_unfit_are_left_out(check, frame):
     found = validate(sweep)
     assert (found.counts.confirmed, list(found.portfolio.weights)) == (4, ["s0"])
     assert [text.split("since ")[1][:10] for text in found.withheld] == ["closed tra", "the lead c", "the histor"]
+    assert (found.portfolio.walk_forward.folds[-1].survivors, found.portfolio.walk_forward.folds[-1].held) == (3, 1)
     assert found.portfolio.hedges == {"market": -found.portfolio.weights["s0"]}
 
 
