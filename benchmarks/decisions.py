@@ -24,6 +24,7 @@ WORLDS = {
     "a lone edge, five years": (1, [1.5], 1260, 252, 0, 1),
     "100 of 200, forty years of months": (200, np.linspace(0.2, 1, 100), 480, 12, 0, 1),
     "40 of 100, correlated at 0.7": (100, np.linspace(0.8, 1.4, 40), 2520, 252, 0.7, 1),
+    "5 of 300, correlated at 0.3": (300, np.linspace(1, 2.2, 5), 2520, 252, 0.3, 1),
     "10 of 200 that fade to a tenth": (200, np.linspace(2, 3, 10), 2520, 252, 0, 0.1),
     "40 of 200 that fade to 40%": (200, np.linspace(1, 1.5, 40), 480, 12, 0, 0.4),
 }

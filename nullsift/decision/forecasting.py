@@ -61,7 +61,7 @@ class Standing:
     """What was known of some strategies at a date. Ratios are annual.
 
     `steady` is the shrunken ratio, and `recent` is that as recent years have changed it. `doubt` is the variance of
-    the true ratio, and `noise` that of a year's outcome round it.
+    the true ratio, and `noise` that of a year's outcome round it. `years` is the length of the history.
     """
 
     rows: Ints
@@ -70,6 +70,7 @@ class Standing:
     recent: Floats
     doubt: Floats
     noise: Floats
+    years: Floats
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class Forecaster:
         real = np.clip(np.divide(steady, ratio, out=np.zeros(len(rows)), where=ratio != 0), 0, 1)
         recent = steady + real * np.nan_to_num(self._recent[edge - 1, rows] - ratio)
         noise = inflation(totals) + steady**2 / (2 * self.yearly)
-        return Standing(rows, ratio, steady, recent, doubt, noise)
+        return Standing(rows, ratio, steady, recent, doubt, noise, totals[COUNT] / self.yearly)
 
     def outcomes(self, rows: Ints, starts: Ints | int, until: int) -> tuple[Floats, Floats, Mask]:
         """The ratio over the horizon after each start, or up to `until`; its years; and whether that is enough."""
@@ -161,21 +162,24 @@ class Forecaster:
         memory = 0.25 ** ((self.edges[edge] - middles) / self.yearly / self.half_life)
         of_means, of_spreads = self._redundancy(known, edge)
 
-        def fit_of_shares(promised: Floats, weights: Floats | float) -> Floats:
-            weighted = weights * years / known.noise * promised / of_means
+        def fit_of_shares(promised: Floats, precision: Floats) -> Floats:
+            weighted = precision * promised / of_means
             return np.asarray(SHARES * (weighted * outcome).sum() - SHARES**2 * (weighted * promised).sum() / 2)
 
-        def fit_of_wandering(promised: Floats, sizes: Floats) -> Floats:
-            variance = known.noise / years + known.doubt + (sizes[:, None] * promised) ** 2
+        def fit_of_wandering(promised: Floats, luck: Floats, sizes: Floats) -> Floats:
+            variance = luck + (sizes[:, None] * promised) ** 2
             return np.asarray(-((outcome - promised) ** 2 / variance + np.log(variance)).sum(axis=1) / (2 * of_spreads))
 
-        # Drift shows as winners that fall short together, or that scatter more than luck would have them.
-        shortfall, scatter = fit_of_shares(known.steady, 1), fit_of_wandering(known.steady, np.r_[0, WANDERING])
+        # Drift shows as winners that fall short together, or that scatter more than luck would have them. The luck
+        # of their past counts in full: what the whole search shared of it, shrinkage can't tell from skill.
+        luck = known.noise / years + known.noise / known.years
+        shortfall = fit_of_shares(known.steady, 1 / luck)
+        scatter = fit_of_wandering(known.steady, luck, np.r_[0, WANDERING])
         evidence = _log_mean(np.array([_log_mean(shortfall) - shortfall[-1], _log_mean(scatter[1:]) - scatter[0]]))
         return Drift(
             float(expit(PRIOR_ODDS + evidence)),
-            _posterior_mean(SHARES, fit_of_shares(known.recent, memory)),
-            _posterior_mean(WANDERING, fit_of_wandering(known.recent, WANDERING)),
+            _posterior_mean(SHARES, fit_of_shares(known.recent, memory * years / known.noise)),
+            _posterior_mean(WANDERING, fit_of_wandering(known.recent, known.noise / years + known.doubt, WANDERING)),
         )
 
     def _redundancy(self, winners: Standing, edge: int) -> tuple[float, float]:

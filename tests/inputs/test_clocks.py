@@ -80,7 +80,7 @@ def test_a_study_remembers_its_clock(tmp_path):
 def test_bars_are_compounded_into_their_own_days(zone):
     hours = returns(0, pd.date_range("2021-03-01", "2021-11-30 23:00", freq="h", tz=zone), 0.002)
     days = (1 + hours).resample("D").prod().tz_localize(None) - 1
-    assert_allclose(read(days, hours, {}).benchmarks[0], days, atol=1e-12)
+    assert_allclose(read(days, hours, {}).benchmark, days, atol=1e-12)
 
 
 def test_the_machines_zone_plays_no_part(tmp_path):
