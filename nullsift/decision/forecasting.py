@@ -46,8 +46,10 @@ def step_sums(series: Floats, edges: Ints) -> Floats:
     """Blocks × (count, sum, sum of squares, sum of products with the period before) × strategies."""
     sums = np.empty((len(edges) - 1, 4, len(series)))
     for j in range(len(series)):
-        sums[:, :LAGGED, j : j + 1] = fold_sums(series[j : j + 1], edges)
+        own = fold_sums(series[j : j + 1], edges)
         for block in range(len(edges) - 1):
+            for k in range(LAGGED):
+                sums[block, k, j] = own[block, k, 0]
             part, total = series[j, max(edges[block] - 1, 0) : edges[block + 1]], 0.0
             for t in range(len(part) - 1):
                 product = part[t] * part[t + 1]

@@ -64,30 +64,28 @@ def read_term(term: Term, options: ReadOptions, period: Period | None) -> tuple[
 
 def read_assets(source: object, assets: Sequence[str], options: ReadOptions, period: Period) -> tuple[str, Panel]:
     """The place and the returns of some series of a table, or of a folder that has a file for each."""
+
+    def require_all(place: str, present: Sequence[str]) -> None:
+        if lacking := sorted(set(assets).difference(present)):
+            raise InputError(
+                f"{place} has no series {quoted(lacking[0])}, which --benchmark-by asks for. "
+                f"{offer(lacking[0], present)}"
+            )
+
     if isinstance(source, Panel):
-        place, present, panel = "the study's benchmark", list(source.names), source
-    else:
-        sources, _ = expand(source, ())
-        meaning = Meaning(
-            metric_of(options) or options.get("benchmark_kind"), options.get("benchmark_units"), "benchmark"
-        )
-        parts = [
-            _arrange(each, "the benchmark", options, period, list(assets), name or "")
-            for each, name in zip(sources, file_names(sources), strict=True)
-        ]
-        place, present = (
-            str(as_path(source) or "the benchmark"),
-            [n for part in parts for n in (*part.panel.names, *part.passed_over)],
-        )
-        parts = [part for part in parts if not set(assets).isdisjoint(part.panel.names)]
-        panels = [shifted(returns_of(part, list(assets), meaning), options.get("benchmark_shift")) for part in parts]
-    if lacking := sorted(set(assets).difference(present)):
-        raise InputError(
-            f"{place} has no series {quoted(lacking[0])}, which --benchmark-by asks for. {offer(lacking[0], present)}"
-        )
-    if not isinstance(source, Panel):
-        panel = merge(panels, [part.place for part in parts], options.get("periods_per_year"))
-    return place, panel
+        require_all(place := "the study's benchmark", source.names)
+        return place, source
+    sources, _ = expand(source, ())
+    parts = [
+        _arrange(each, "the benchmark", options, period, list(assets), name or "")
+        for each, name in zip(sources, file_names(sources), strict=True)
+    ]
+    place = str(as_path(source) or "the benchmark")
+    require_all(place, [name for part in parts for name in (*part.panel.names, *part.passed_over)])
+    parts = [part for part in parts if not set(assets).isdisjoint(part.panel.names)]
+    meaning = Meaning(metric_of(options) or options.get("benchmark_kind"), options.get("benchmark_units"), "benchmark")
+    panels = [shifted(returns_of(part, list(assets), meaning), options.get("benchmark_shift")) for part in parts]
+    return place, merge(panels, [part.place for part in parts], options.get("periods_per_year"))
 
 
 def read_factors(factors: object, options: ReadOptions, period: Period | None) -> tuple[str, Panel]:
