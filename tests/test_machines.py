@@ -1,6 +1,7 @@
 """Containers, read-only installs, narrow encodings and notebooks."""
 
 import asyncio
+import json
 import os
 import re
 import resource
@@ -9,6 +10,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import nullsift
@@ -35,6 +37,15 @@ def test_a_flow_runs_with_no_home(command, sweep):
     homeless = {name: value for name, value in os.environ.items() if not name.startswith(("PREFECT", "XDG"))}
     done = command("add", *sweep, "--study", "one", "--require", "supported", env=homeless | {"HOME": "/dev/null/home"})
     assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
+
+
+def test_no_figure_depends_on_the_threads_of_blas(command, frame, tmp_path):
+    returns = frame(500, 300, edges=[0.003] * 40)
+    returns.with_columns(pl.exclude("date") + pl.col("s299") / 2).write_parquet(tmp_path / "wide.parquet")
+    line = "check", "wide.parquet", "--benchmark", "zero", "--replications", 2000, "--json"
+    one, two = (json.loads(command(*line, env=os.environ | {"OPENBLAS_NUM_THREADS": n}).stdout) for n in "12")
+    assert one["portfolio"]
+    assert one == two
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces it")

@@ -15,6 +15,8 @@ MAX_SAMPLED = 1000
 # Strategies this correlated share half their variance.
 SAME_CLUSTER = 0.7
 REPLICATIONS = 1000
+# The products of whole numbers in vectors this long sum exactly in single precision, so in whatever order BLAS takes.
+EXACT_LENGTH = 4000
 
 
 @dataclass(frozen=True)
@@ -78,9 +80,12 @@ def effective_of_sample(series: Floats, tested: int, maxima: Floats | Singles) -
     """From a random sample of the tested strategies, strongest first, and the bootstrap maxima of them all."""
     centred = series - np.nanmean(series, axis=1, keepdims=True)
     centred[np.isnan(centred)] = 0
-    centred /= np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None]
-    unit = centred.astype(np.float32)
+    centred *= EXACT_LENGTH / np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None]
+    unit = np.rint(centred, out=centred).astype(np.float32)
     correlation = unit @ unit.T
+    lengths = np.sqrt(correlation.diagonal())[:, None]
+    unit /= lengths
+    correlation /= lengths * lengths.T
     implied = np.log(0.5) / min(log_ndtr(float(np.median(maxima))), -1e-300)
     counts = np.clip([_participation(unit, correlation, tested), _clusters(correlation, tested), implied], 1, tested)
     return EffectiveTrials(float(counts[0]), float(counts[1]), float(counts[2]), len(series), tested)
