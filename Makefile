@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs kernels
 
 demo: .venv/installed
 	$(BIN)/nullsift demo
@@ -17,6 +17,10 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/mkdocs build
+
+# Compiles them once, where the tests' processes would each do it.
+kernels: .venv/installed-dev
+	$(BIN)/python -c "import nullsift, numpy; nullsift.check(numpy.random.default_rng(0).normal(0.002, 0.01, (999, 50)), 'zero')"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -19,7 +19,8 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The longest files first, or one worker is left with them at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_serve.py", "test_docs.py", "test_processes.py"))
+    longest = "serve", "docs", "processes", "searches", "honest_studies", "error_rates", "interface", "reports"
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in longest)
 
 
 @pytest.fixture(autouse=True)
