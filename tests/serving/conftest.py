@@ -17,7 +17,7 @@ def home():
 def until():
     """Wait for a condition, and return its value."""
 
-    def wait(condition, every=0.25):
+    def wait(condition, every=0.5):
         deadline = time.monotonic() + 120
         while not (value := condition()):
             assert time.monotonic() < deadline, "It never happened."
