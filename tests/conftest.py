@@ -35,19 +35,36 @@ def real_data():
     return Path(folder).resolve()
 
 
+def started(folder, *without):
+    with pytest.MonkeyPatch.context() as patch:
+        for service in without:
+            patch.setenv(f"PREFECT_SERVER_SERVICES_{service}_ENABLED", "false")
+        return closing(OwnServer(Workspace.at(folder)))
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    """One real Prefect server for all the tests that need only somewhere to run a flow."""
-    with closing(OwnServer(Workspace.at(tmp_path_factory.mktemp("server")))) as own:
+    """One real Prefect server for the tests of what Prefect is told."""
+    with started(tmp_path_factory.mktemp("server")) as own:
+        assert own.url
+        yield own
+
+
+@pytest.fixture(scope="session")
+def forgetful_server(tmp_path_factory):
+    """One for those that need only somewhere to run a flow. Recording tasks and events is most of a server's work."""
+    with started(tmp_path_factory.mktemp("server"), "TASK_RUN_RECORDER", "EVENT_PERSISTER", "TRIGGERS") as own:
         assert own.url
         yield own
 
 
 @pytest.fixture
-def on_prefect(server, monkeypatch):
-    """Flows in this process, and in those it starts, run on the shared server as on a user's own."""
+def on_prefect(request, monkeypatch):
+    """Flows in this process, and in those it starts, run on a shared server as on a user's own."""
     from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
 
+    asks_prefect = request.path.parent.name in ("cli", "faults", "flows", "serving")
+    server = request.getfixturevalue("server" if asks_prefect else "forgetful_server")
     send_events_to(server.url)
     monkeypatch.setenv("PREFECT_API_URL", server.url)
     monkeypatch.setenv("PREFECT_API_AUTH_STRING", server.secret)

@@ -192,7 +192,7 @@ def test_a_waiting_command_follows_its_run_through_merges_kills_and_a_stop(start
         """A command, and its run, which is kept from finishing."""
         reports.acquire()
         before, command = Study("momentum").status()["run"], add(prefix)
-        until(lambda: Study("momentum").status()["run"] > before, every=0.1)
+        until(lambda: Study("momentum").status()["run"] > before)
         return command, served.runs(VALIDATE, "Running")[0]
 
     def ending(command):
