@@ -42,6 +42,7 @@ class Attributes:
         self.place, self._matched = str(as_path(source) or "--parameters"), False
         self._mapping: Parameters = {}
         self._cells: Cells = {}
+        self._columns: dict[str, list[Value | None]] = {}
         if isinstance(source, Mapping):
             if not all(isinstance(each, Mapping) for each in source.values()):
                 raise InputError('`parameters` must map each name to a mapping, as in {"mom_12": {"months": 12}}.')
@@ -71,7 +72,9 @@ class Attributes:
         if not (keys := self._cells):
             return {}
         key = max(keys, key=lambda key: (len(wanted.intersection(keys[key])), plain(key) in STRATEGY_NAMES))
-        columns = {heading: self._values(heading) for heading in keys if heading not in (key, "")}
+        # Each batch of a sweep asks again.
+        known, headings = self._columns, (heading for heading in keys if heading not in (key, ""))
+        self._columns = columns = {heading: known.get(heading) or self._values(heading) for heading in headings}
         found: dict[str, dict[str, Value]] = {}
         for row, name in enumerate(keys[key]):
             if name in wanted:
