@@ -71,5 +71,8 @@ def _cuts(universe: Universe, name: str) -> Ints:
 def _split_sums(series: Floats, cuts: Ints) -> Floats:
     sums = np.empty((2, 3, len(series)))
     for j in range(len(series)):
-        sums[:, :, j : j + 1] = fold_sums(series[j : j + 1], np.array([0, cuts[j], series.shape[1]]))
+        own = fold_sums(series[j : j + 1], np.array([0, cuts[j], series.shape[1]]))
+        # Assigning the slice whole takes seconds to compile.
+        for side, k in np.ndindex(2, 3):
+            sums[side, k, j] = own[side, k, 0]
     return sums
