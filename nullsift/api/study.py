@@ -130,7 +130,7 @@ class Study:
         trials
             How many strategies were tried in all, if more than the study counts. It holds for this run alone.
         out
-            The folder for report.html, result.json and strategies.csv (default: a new one in the workspace).
+            The folder for report.html, result.json and the CSV files (default: a new one in the workspace).
         dask
             Run the bootstrap on Dask: a scheduler's address, or `local`.
         benchmark
@@ -344,7 +344,7 @@ class Study:
         run
             The run's number, as its report and the study's status show it.
         out
-            The folder for report.html, result.json and strategies.csv (default: a new one in the workspace).
+            The folder for report.html, result.json and the CSV files (default: a new one in the workspace).
 
         Returns
         -------

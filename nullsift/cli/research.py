@@ -27,7 +27,7 @@ def check(*returns: Path, out: Path | None = None, json: bool = False, require: 
     Parameters
     ----------
     out
-        The folder for report.html, result.json and strategies.csv (default: ./nullsift-report).
+        The folder for report.html, result.json and the CSV files (default: ./nullsift-report).
     """
     check_writable(folder := (out or Path("nullsift-report")).resolve())
     result = nullsift.check(returns, **options)
