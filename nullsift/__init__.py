@@ -1,7 +1,7 @@
 """Which trading strategies really beat the benchmark once the whole search is paid for.
 
 `check` gives a one-off answer. A `Study` keeps count of every trial, validates them on Prefect, and watches those that
-go live. `stats` has the statistics on their own.
+go live. `audit` tests the search itself. `stats` has the statistics on their own.
 """
 
 import lazy_loader

@@ -1,4 +1,5 @@
 from . import stats as stats
+from .api.auditing import Audit as Audit, audit as audit
 from .api.checking import check as check, read_returns as read_returns
 from .api.result import Result as Result
 from .api.study import Study as Study

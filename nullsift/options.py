@@ -274,3 +274,23 @@ class AmendOptions(BenchmarkOptions, StudyOptions):
 
 class ValidateOptions(AmendOptions, DecisionOptions):
     """Those of a study's validation."""
+
+
+class AuditOptions(ReadOptions, SeriesOptions, total=False):
+    """Those of an audit. Dates, sheets and spelling are those of the prices, and the rest describes the returns.
+
+    Parameters
+    ----------
+    price_columns
+        The columns that hold prices, where that is not evident. Any others pass through unchanged.
+    asset_column
+        The column that names the assets of a long table of prices, where that is not evident.
+    timeout
+        The seconds after which a replay has hung (default: 20 times the real search's, and at least 10).
+    """
+
+    measure: Measure | None
+    alpha: float | None
+    price_columns: Sequence[str] | None
+    asset_column: str | None
+    timeout: float | None

@@ -47,7 +47,7 @@ def merge_chunks(universe: Universe, marginals: Marginals, t: Floats, tally: Tal
 def fan_out(workspace: Workspace, universe: Universe, marginals: Marginals) -> Resampled:
     """Submit each shard's chunks, splitting the next shard while they run."""
     cache = ChunkCache(workspace, (marginals.fingerprint, list(universe.names), universe.plan, versions()))
-    threads, running, finished = _threads(), deque[tuple[str, PrefectFuture[Draws]]](), list[State]()
+    threads, running, finished = cluster_threads(), deque[tuple[str, PrefectFuture[Draws]]](), list[State]()
 
     def finish(until: int) -> Iterator[Draws]:
         while len(running) > until:
@@ -79,7 +79,7 @@ def fan_out(workspace: Workspace, universe: Universe, marginals: Marginals) -> R
     return resampled
 
 
-def _threads() -> int | None:
+def cluster_threads() -> int | None:
     """The threads of the flow's Dask cluster, or None if it runs on this machine's."""
     context = FlowRunContext.get()
     if context is None or isinstance(context.task_runner, ThreadPoolTaskRunner):

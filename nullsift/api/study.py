@@ -1,5 +1,6 @@
 """A stored study. Its methods mirror the commands."""
 
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import Any, Unpack
@@ -8,7 +9,16 @@ import nullsift
 from nullsift.api.opening import collected
 from nullsift.errors import InputError
 from nullsift.keywords import with_keywords
-from nullsift.options import AddOptions, AmendOptions, Data, FeedOptions, File, SweepOptions, ValidateOptions
+from nullsift.options import (
+    AddOptions,
+    AmendOptions,
+    AuditOptions,
+    Data,
+    FeedOptions,
+    File,
+    SweepOptions,
+    ValidateOptions,
+)
 from nullsift.report.folder import check_writable
 from nullsift.runtime.processes import importing
 from nullsift.store.workspace import Workspace, checked_name
@@ -171,6 +181,68 @@ class Study:
         amending.amend(self.workspace, self.name, given.Given.of(benchmark, options, amend))
         with cluster.on_cluster(validate_study, dask) as flow:
             return nullsift.Result.of(*execution.run(self.workspace, flow, study=self.name, trials=trials, out=out))
+
+    @with_keywords
+    def audit(
+        self,
+        search: Callable[[Any], Any],
+        prices: Data,
+        benchmark: Data | None = None,
+        *,
+        replays: int = 199,
+        seed: int = 0,
+        dask: str | None = None,
+        **options: Unpack[AuditOptions],
+    ) -> "nullsift.Audit":
+        """Audit the search that made the study's trials, as a Prefect flow, and record it for the next validation.
+
+        It counts for the trials that it reproduces. Asking again gives the recorded answer, whatever the seed.
+
+        Parameters
+        ----------
+        search
+            A function from prices to the returns of its trials, or of its winner.
+        prices
+            A file of prices, as closes or as bars. In Python, also a pandas or Polars frame, or a NumPy array.
+        benchmark
+            What must be beaten, if the study is new. It then begins with the search's own trials.
+        replays
+            The most markets with no edge to replay the search on (default 199).
+        seed
+            Seed of those markets (default 0).
+        dask
+            Run the replays on Dask: a scheduler's address, or `local`.
+        **options
+            How to read the prices and the search's returns.
+
+        Returns
+        -------
+        Audit
+            The verdict, the p-value, any look-ahead, and how many of the study's trials were `reproduced`.
+
+        Examples
+        --------
+        >>> def search(prices):
+        ...     returns = np.diff(prices) / prices[:-1]
+        ...     return np.sign(returns[:-1]) * returns[1:]
+        >>> prices = np.random.default_rng(0).normal(1, 0.01, 500).cumprod()
+        >>> audit = nullsift.Study("momentum").audit(search, prices, "zero")
+        >>> audit.verdict, audit.reproduced
+        ('not_supported', 1)
+        """
+        from nullsift.runtime.server import head_start
+
+        head_start(self.workspace)
+        with importing():
+            from nullsift.flows.audit import audit_flow
+            from nullsift.ledger import audits
+            from nullsift.runtime import cluster, execution
+
+        audit = audits.prepare(self._collected(), self.name, search, prices, benchmark, replays, seed, options)
+        if audit.recorded:
+            return nullsift.Audit.of(audit.recorded)
+        with cluster.on_cluster(audit_flow(audit), dask) as flow:
+            return nullsift.Audit.of(execution.run(self.workspace, flow, study=self.name))
 
     def calibrate(self, simulations: int = 500) -> "nullsift.Calibration":
         """Simulate each tier's false alarms and power from the study's own returns. Nothing is recorded.

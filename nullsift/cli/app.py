@@ -9,7 +9,7 @@ from io import TextIOWrapper
 from cyclopts import CycloptsError
 
 from nullsift import progress
-from nullsift.cli import adjust, ledger, live, operating, research, status  # noqa: F401  (each registers its commands)
+from nullsift.cli import adjust, audit, ledger, live, operating, research, status  # noqa: F401  (they register commands)
 from nullsift.cli.commands import app
 from nullsift.errors import MORE_MEMORY, InputError, NullsiftError, disk_fault, is_interrupt
 from nullsift.machine import check_address_space

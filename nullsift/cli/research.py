@@ -17,7 +17,7 @@ def demo(*, workspace: Path | None = None, out: Path | None = None, json: bool =
     """Validate a synthetic study of 500 strategies, five of them with a planted edge."""
     _prepare(study := Study("synthetic-demo", workspace), out)
     study.add(nullsift.synthetic_returns(), "synthetic_market", note="Invented returns, for the demonstration.")
-    return _announce(_validated(study, out), json, require)
+    return _announce(validated(study, out), json, require)
 
 
 @command(nullsift.check)
@@ -55,7 +55,7 @@ def add(
     if not no_validate:
         _prepare(study, out)
         study.add(returns, **options)
-        return _announce(_validated(study, out, dask), json, require)
+        return _announce(validated(study, out, dask), json, require)
     if dask or out or require:
         raise InputError("--dask, --out and --require have no effect with --no-validate. Leave them out.")
     show(json, asdict(study.add(returns, **options)))
@@ -90,7 +90,7 @@ def _prepare(study: Study, out: Path | None) -> None:
     head_start(study.workspace)
 
 
-def _validated(study: Study, out: Path | None, dask: str | None = None) -> "nullsift.Result":
+def validated(study: Study, out: Path | None, dask: str | None = None) -> "nullsift.Result":
     """By a running `serve`, or here if there is none or it stops first."""
     from nullsift.runtime import served
 

@@ -28,8 +28,15 @@ class Expectations:
         shrunken = np.array([estimates.shrunken * estimates.annual, estimates.doubt * estimates.annual**2])
         if outcome.marginals.charges.search.kind == "adaptive":
             # Shrinkage pays for a choice among the trials, and not for what a search fitted in making them.
-            unproven = [universe.names[row] not in universe.held_up for row in outcome.marginals.rows.tolist()]
+            unproven = [not universe.is_proven(universe.names[row]) for row in outcome.marginals.rows.tolist()]
             shrunken[0, unproven] = np.minimum(shrunken[0, unproven], 0)
+        if passed := universe.audited.passed:
+            # What a search fits by luck adds to a real edge as noise does: in squares.
+            luck = np.array([passed.get(universe.names[row], 0) for row in outcome.marginals.rows.tolist()])
+            ratio = outcome.marginals.tested.sharpe * estimates.annual
+            shrunken[0] = np.minimum(
+                shrunken[0], np.where(luck > 0, np.sqrt(np.maximum(ratio**2 - luck**2, 0)), np.inf)
+            )
         known = forecaster.standing(forecaster.now, np.arange(len(order)), shrunken[:, order])
         self.drift = forecaster.drift(forecaster.now)
         self.drifts = {edge: forecaster.drift(edge) for edge in forecaster.steps[-STRIDE::-STRIDE][::-1]}

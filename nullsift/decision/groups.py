@@ -40,7 +40,7 @@ def groups(outcome: Outcome) -> list[Group]:
         if len(places):
             champion = universe.names[marginals.rows[places[0]]]
             ratio = float(marginals.tested.mean[places[0]] / marginals.tested.deviation[places[0]] * annual)
-        if marginals.charges.search.kind == "adaptive" and champion not in universe.held_up:
+        if marginals.charges.search.kind == "adaptive" and not universe.is_proven(str(champion)):
             p_spa = 1.0
         confirmed = int(np.count_nonzero(outcome.p_holm[places] <= universe.plan.alpha))
         found.append(Group(value, len(rows), confirmed, champion, ratio, p_spa))

@@ -66,6 +66,8 @@ class Shortlist:
         return {
             "closed_profit": np.array([name in universe.closed for name in names]),
             "holdout": np.array([is_now and name in refuted for name in names]),
+            "audit": np.array([is_now and name in universe.audited.failed for name in names]),
+            "look_ahead": np.array([name in universe.audited.suspects for name in names]),
             "leverage": trials * self._p_unlevered(among, is_now) > universe.plan.alpha,
             "ended": last <= last.max() - lately,
             "decayed": forecasts <= 0,

@@ -13,6 +13,8 @@ from nullsift.validation.verdict import Outcome
 FAULTS = {
     "closed_profit": "closed trades are all that was counted",
     "holdout": "the holdout gave no confirmation",
+    "audit": "an audit found that the search does as well with nothing to predict",
+    "look_ahead": "an audit left a doubt of look-ahead",
     "leverage": "the lead could be leverage alone",
     "ended": "the history has ended",
     "decayed": "the forecast is no edge",

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, permutations
 
@@ -24,7 +24,7 @@ from nullsift.panel import Floats
 # The column of each of one ticker's fields.
 Bar = dict[str, str]
 
-_FIELDS = {heading: field for field, headings in BAR_FIELDS.items() for heading in headings}
+FIELDS = {heading: field for field, headings in BAR_FIELDS.items() for heading in headings}
 _SAMPLE, _LONG = 100, 50
 # Vendors' bars have a few closes outside their range, and some by no more than rounding.
 _MOSTLY, _ROUNDING = 0.95, 1e-9
@@ -77,22 +77,28 @@ def _check_alone(
             "benchmark, --benchmark-kind equity). To read another column, name it with --columns or --value-column."
         )
     (bar, *more), own = bars.values(), {name for bar in bars.values() for name in bar.values()}
-    others = [name for name in prices if name not in own and name not in wanted and plain(name) not in _FIELDS]
+    others = [name for name in prices if name not in own and name not in wanted and plain(name) not in FIELDS]
     if others and not more and (own.intersection(wanted) or (len(bar) > 1 and bar.keys().isdisjoint({"open", "high"}))):
         raise InputError(
             f"{place} has prices beside {listed(others)}. Name the strategies with --columns, and add --kind equity."
         )
 
 
-def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, Bar]:
-    """The bars, by the names that their series get. A ticker stands beside the field: Close_SPY or SPY.Close."""
+def by_ticker(names: Sequence[str], fields: Mapping[str, str] = FIELDS) -> dict[str, Bar]:
+    """The columns whose headings name a field. A ticker stands beside it: Close_SPY or SPY.Close."""
     groups = defaultdict[str, Bar](dict)
     for name in sorted(names, key=lambda name: plain(name) in ("price", "last")):
         parts = [(name[: mark.start()], name[mark.end() :]) for mark in re.finditer(r"[_. ]", name)]
         for heading, ticker in [(name, ""), *parts[::-1], *(part[::-1] for part in parts)]:
-            if field := _FIELDS.get(plain(heading)):
+            if field := fields.get(plain(heading)):
                 groups[ticker].setdefault(field, name)
                 break
+    return groups
+
+
+def _by_headings(names: Sequence[str], prices: dict[str, Floats]) -> dict[str, Bar]:
+    """The bars, by the names that their series get."""
+    groups = by_ticker(names)
     closed = {ticker: bar for ticker, bar in groups.items() if len(bar) > 1 and bar.keys() & {"close", "adjusted"}}
 
     def holds(bar: Bar) -> bool:

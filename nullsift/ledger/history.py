@@ -8,7 +8,7 @@ from nullsift.decision.pipeline import validate
 from nullsift.errors import NullsiftError
 from nullsift.figures import counted, figure
 from nullsift.progress import log
-from nullsift.store import runs
+from nullsift.store import audits, runs
 from nullsift.store.database import Database, transaction
 from nullsift.store.runs import StoredRun
 from nullsift.store.studies import StoredPlan, StoredStudy, holdout, load, visit
@@ -136,4 +136,6 @@ def _events(database: Database, before: StoredRun, study: StoredStudy) -> list[s
         events.append("The horizon, target volatility, grouping or book was changed.")
     if then.revision < study.revision and holdout(database, then) != holdout(database, study):
         events.append("The holdout was opened.")
+    if len(audits.of_study(database, then)) < len(audits.of_study(database, study)):
+        events.append("The search was audited.")
     return events

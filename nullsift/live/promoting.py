@@ -45,6 +45,10 @@ def promote(
         wanted = [*versions.chosen(database, name, (each for each in strategies if each != whole))]
         wanted += [whole] * (whole in strategies)
         own = StoredUniverse(database, study, only=set(wanted) - already.keys())
+        if leaking := [each for each in own.names if each in own.audited.leak]:
+            raise InputError(
+                f"{leaking[0]!r} can't be traded: {own.audited.leak[leaking[0]]}. Mend the search, and add it again."
+            )
         _check_plan(study.plan, already.values())
         starts = _starts(database, study, wanted, already, asked)
         for each in filter(None, map(already.get, wanted)):

@@ -33,6 +33,12 @@ def answers(findings: Findings) -> dict[str, Answer]:
 
 def next_step(findings: Findings) -> Answer:
     champion, holdout = findings.champion, findings.ledger.holdout if findings.ledger else None
+    leaks = (findings.strategies["status"] == "not_supported").any() and findings.verdict == "not_supported"
+    if leaks or "look_ahead" in findings.objections:
+        return Answer(
+            "Mend the look-ahead",
+            "The audit says where to look. Then add the mended search's trials, and audit it again.",
+        )
     if champion is None or findings.diagnostics is None:
         return Answer(
             "Check the data, or gather more",
@@ -45,10 +51,11 @@ def next_step(findings: Findings) -> Answer:
             "Do not rely on it yet" if findings.plan.metric else "Do not commit capital yet",
             "The holdout did not confirm the champion, and it opens only once. Only new returns can settle this.",
         )
-    if too_good(findings):
+    if too_good(findings) and not (findings.audited or "audit" in findings.objections):
         return Answer(
             "Audit the backtest first",
             "A ratio this high more often comes from look-ahead, stale prices or missing costs than from an edge.",
+            _audit_command(findings),
         )
     if findings.objections:
         return _meet(findings, champion, sealed)
@@ -75,7 +82,8 @@ def next_step(findings: Findings) -> Answer:
         return Answer(
             "Paper-trade it first",
             ("The holdout confirmed it too. " if opened and opened.status == "confirmed" else "")
-            + "Check the backtest for look-ahead and costs, then watch it on returns it has never seen.",
+            + f"Check the backtest for {'' if findings.audited else 'look-ahead and '}costs, then watch it on "
+            "returns it has never seen.",
             _command("promote", [findings.portfolio.name], findings),
         )
     wait = _wait(findings, findings.diagnostics.power)
@@ -89,6 +97,12 @@ def _meet(findings: Findings, champion: Champion, sealed: bool) -> Answer:
             "Test its value each day",
             "Give the account's value with open positions at market prices: the zip of a spot backtest from a "
             "freqtrade that saves its wallet, or MetaTrader's equity.",
+        )
+    if "audit" in findings.objections and not sealed:
+        return Answer(
+            "Don't count on its timing",
+            "The search does as well without anything to predict. If you mean to earn the assets' drift, hold them. "
+            "The audit can be made again once the history is a quarter longer.",
         )
     if "leverage" in findings.objections:
         return Answer(
@@ -108,12 +122,23 @@ def _meet(findings: Findings, champion: Champion, sealed: bool) -> Answer:
             "you would trade, and then validate again.",
             _command("holdout", _to_open(findings, champion), findings),
         )
-    return Answer(
-        "Confirm it on unseen returns",
-        "Run the search again on earlier dates alone, record each trial's whole history in a new study with "
-        "--holdout-from, and open that holdout."
-        + ("" if findings.plan.search else " If no trial was chosen in the light of others, give --search fixed."),
+    holdout = (
+        "on earlier dates alone, record each trial's whole history in a new study with --holdout-from, and open that "
+        "holdout."
+        + ("" if findings.plan.search else " If no trial was chosen in the light of others, give --search fixed.")
     )
+    if findings.plan.metric:
+        return Answer("Confirm it on unseen data", f"Run the search again {holdout}")
+    return Answer(
+        "Audit the search",
+        f"An audit runs it again on markets with no edge, which pays for all that it chose from. Or run it {holdout}",
+        _audit_command(findings),
+    )
+
+
+def _audit_command(findings: Findings) -> str:
+    study = ["--study", findings.study] if findings.study else []
+    return shlex.join(["nullsift", "audit", "FILE.py:FUNCTION", "PRICES", *study])
 
 
 def _sureness(findings: Findings, champion: Champion) -> Answer:
@@ -136,6 +161,8 @@ def _sureness(findings: Findings, champion: Champion) -> Answer:
         text += f"A pass needs {figure(plan.alpha, 'level')} or less."
     elif findings.objections:
         text += objected(findings.objections[0], champion, plan)
+    elif findings.audited:
+        text += "Its search has also passed an audit, which pays for all that it chose from."
     elif champion.dsr < DSR_LEVEL:
         text += (
             f"But a second test, the deflated Sharpe ratio, gives {figure(champion.dsr, 'probability', DSR_LEVEL)} "

@@ -56,7 +56,7 @@ def _walked(portfolio: Portfolio, findings: Findings) -> str:
 
 
 def _nothing_survives(findings: Findings) -> str:
-    tested = findings.strategies.filter(pl.col("status") != "untested")
+    tested = findings.strategies.filter(pl.col("t").is_not_null())
     lost, text = int((tested["mean_excess"] <= 0).sum()), ""
     if len(tested) > 1:
         text = (
@@ -128,7 +128,7 @@ def _lately(findings: Findings) -> str:
 
 def by_mean(findings: Findings) -> pl.DataFrame:
     """The tested models, from the best mean loss or score beside the benchmark's."""
-    return findings.strategies.filter(pl.col("status") != "untested").sort(
+    return findings.strategies.filter(pl.col("t").is_not_null()).sort(
         "mean_excess", "strategy", descending=[True, False]
     )
 

@@ -7,10 +7,12 @@ from typing import Any
 import polars as pl
 
 from nullsift.drafts import write_files
+from nullsift.records import to_json
 from nullsift.report.folder import unwritable
 from nullsift.report.index import link
-from nullsift.report.page import render
+from nullsift.report.page import environment, render
 from nullsift.report.spreadsheet import spreadsheet_csv
+from nullsift.validation.audits import AuditFindings
 from nullsift.validation.findings import Findings
 
 TABLE, PORTFOLIO, RESULT, REPORT = RUN_FILES = "strategies.csv", "portfolio.csv", "result.json", "report.html"
@@ -23,6 +25,15 @@ def save(findings: Findings, folder: Path, index: Path | None = None) -> Path:
     No file is ever visible half-written, and the report appears last.
     """
     contents = run_files(findings, findings.to_dict(), render(findings, link(index, folder) if index else None))
+    return _saved(folder, contents)
+
+
+def save_audit(audit: AuditFindings, folder: Path) -> Path:
+    page = environment().get_template("audit.html.j2").render(audit=audit)
+    return _saved(folder, {RESULT: json_text(to_json(audit)), REPORT: page})
+
+
+def _saved(folder: Path, contents: dict[str, str]) -> Path:
     try:
         replace_files(folder, contents)
     except (FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
@@ -33,7 +44,7 @@ def save(findings: Findings, folder: Path, index: Path | None = None) -> Path:
 def replace_files(folder: Path, contents: dict[str, str]) -> None:
     """An earlier run's portfolio must not be left to be traded."""
     write_files(folder, contents)
-    if PORTFOLIO not in contents:
+    if TABLE in contents and PORTFOLIO not in contents:
         (folder / PORTFOLIO).unlink(missing_ok=True)
 
 

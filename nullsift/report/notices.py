@@ -27,6 +27,9 @@ class Notice:
 def notices(findings: Findings) -> list[Notice]:
     """The study's conduct first, then the data, then the tests."""
     found = list(_of_ledger(findings, findings.ledger)) if findings.ledger else []
+    if leaks := int((findings.strategies["status"] == "not_supported").sum()):
+        text = "They are left out of the tests, still count as tried, and can't be promoted."
+        found.insert(0, Notice(f"{counted(leaks, 'trial has', 'trials have')} look-ahead", text, "audit"))
     if champion := findings.champion:
         found += [*(() if findings.plan.metric else _of_data(findings, champion)), *_of_tests(findings, champion)]
     return found
@@ -62,7 +65,7 @@ def champion_in_holdout(findings: Findings) -> Opened | None:
 
 def winners(findings: Findings) -> int:
     table = findings.strategies
-    return int(((table["mean_excess"] > 0) & (table["status"] != "untested")).sum())
+    return int(((table["mean_excess"] > 0) & (table["t"].is_not_null())).sum())
 
 
 def _of_ledger(findings: Findings, ledger: Ledger) -> Iterator[Notice]:

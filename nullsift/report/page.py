@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nullsift.figures import at_floor, counted, figure, simulated_p, stated
 from nullsift.parameters import spelt
-from nullsift.report import pictures, wording
+from nullsift.report import audit, pictures, wording
 from nullsift.report.answers import answers
 from nullsift.report.decision import by_mean, forecast_of, yearly
 from nullsift.report.notices import champion_in_holdout, notices
@@ -67,7 +67,7 @@ def environment() -> Environment:
     made.tests.update(at_floor=at_floor)
     made.globals.update(wording=wording, pictures=pictures, stated=stated, yearly=yearly, by_mean=by_mean)
     made.globals.update(forecast_of=forecast_of, command=command, MAX_LABELS=grid.MAX_LABELS, GROUPS=grid.GROUPS)
-    made.globals.update(DSR_LEVEL=DSR_LEVEL, PAGE_ROWS=PAGE_ROWS, FORMULA=FORMULA)
+    made.globals.update(DSR_LEVEL=DSR_LEVEL, PAGE_ROWS=PAGE_ROWS, FORMULA=FORMULA, auditing=audit)
     return made
 
 

@@ -15,7 +15,7 @@ def summary(findings: Findings) -> str:
     lines += [f"  - {reason}" for reason in findings.reasons]
     lines += [f"  ! {notice.title}." for notice in notices(findings)]
     if findings.verdict != "not_supported":
-        lines.append(wording.unseen(findings.plan))
+        lines.append(wording.unseen(findings))
     lines += ["", *_funnel(findings), ""]
     if champion := findings.champion:
         ratio = "" if findings.plan.metric else f"information ratio {figure(champion.information_ratio, 'ratio')}, "

@@ -19,6 +19,7 @@ STATUSES = {
     "candidate": "Candidate",
     "no_evidence": "No evidence",
     "untested": "Untested",
+    "not_supported": "Look-ahead",
 }
 # The name of the series that is tested.
 EDGES: dict[Measure | Metric, str] = {
@@ -30,8 +31,10 @@ EDGES: dict[Measure | Metric, str] = {
 }
 
 
-def unseen(plan: Plan) -> str:
-    if plan.metric:
+def unseen(findings: Findings) -> str:
+    if findings.audited:
+        return "A pass says nothing of costs left out, capacity, a change of regime or searches that were not recorded."
+    if findings.plan.metric:
         return "A pass says nothing of look-ahead, a change of regime or undeclared trials."
     return "A pass says nothing of look-ahead, costs left out, capacity, a change of regime or undeclared trials."
 
@@ -44,6 +47,8 @@ def nouns(plan: Plan) -> tuple[str, str]:
 def headline(findings: Findings) -> str:
     """The verdict in one sentence."""
     plan, one = findings.plan, noun(findings.plan)
+    if findings.champion is None and findings.counts.untested < len(findings.strategies):
+        return f"Every {one} that could be tested has look-ahead."
     if findings.champion is None:
         return f"No {one} has enough evidence to be tested."
     hurdle, searched = HURDLES[plan.measure], findings.trials > 1
@@ -55,6 +60,8 @@ def headline(findings: Findings) -> str:
         return f"{subject} beats {hurdle}, {proviso}."
     if findings.verdict == "fragile":
         return f"{subject} may beat {hurdle}, but it does not pass every check."
+    if (findings.strategies["status"] == "not_supported").any():
+        return f"Some {nouns(plan)[1]} have look-ahead, and the rest cannot be told apart from luck."
     if findings.champion.mean_excess <= 0:
         return f"No {one} beat {hurdle}." if searched else f"The {one} did not beat {hurdle}."
     return f"{subject} cannot be told apart from luck."

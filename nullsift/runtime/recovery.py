@@ -44,7 +44,8 @@ def with_problems(message: str, result: object) -> State:
 def _alert(workspace: Workspace, ended: FlowRun, state: State) -> None:
     """The same fault in the same job is announced once a day."""
     study, outcome = ended.parameters.get("study"), state.type.value.lower()
-    job = f"The validation of study {study!r}" if study else "The nightly run"
+    work = "audit" if ended.name == f"audit {study}" else "validation"
+    job = f"The {work} of study {study!r}" if study else "The nightly run"
     body = f"{state.message}\nWorkspace: {workspace.root}"
     alert(workspace, f"{now().date()} {job} {body}", f"nullsift.run.{outcome}", f"{job} {outcome}", body)
 

@@ -13,11 +13,12 @@ from nullsift.panel import Calendar, Floats, union_of_dates
 from nullsift.parameters import asset_of
 from nullsift.plan import Plan, Role
 from nullsift.stats.arrays import Ints
-from nullsift.store import references, trial_returns
+from nullsift.store import audits, references, trial_returns
 from nullsift.store.attributes import standing_table
 from nullsift.store.database import Database, transaction
 from nullsift.store.studies import StoredStudy, holdout, visit
 from nullsift.store.workspace import Workspace
+from nullsift.validation.audited import standing
 from nullsift.validation.looks import Looks
 from nullsift.validation.universe import Universe, checked_trials
 
@@ -73,6 +74,9 @@ class StoredUniverse(Universe):
             parameters = {name: {BY_SWEEP: numbers[sweep], **parameters.get(name, {})} for name, sweep in origins}
         assets = sorted({asset_of(parameters, name, plan.benchmark_by) for name in labels}) if plan.benchmark_by else []
         book = references.book(database, stored)
+        held_up = {row.strategy for row in opened.strategies if row.status == "confirmed"} if opened else set()
+        recorded = audits.of_study(database, stored)
+        trials_of = zip(self.ids.tolist(), labels, chosen["sweep"].to_pylist(), strict=True) if recorded else ()
         super().__init__(
             Calendar(dates, *stored.frequency),
             labels,
@@ -90,8 +94,9 @@ class StoredUniverse(Universe):
             turnover=self._turnover,
             closed={labels[row] for row in np.flatnonzero(closed)},
             looks=looks or Looks.after(database.value("runs/lengths", study=stored.name), len(dates)),
-            held_up={row.strategy for row in opened.strategies if row.status == "confirmed"} if opened else (),
+            held_up=held_up,
             fell_short={row.strategy for row in opened.strategies if row.status != "confirmed"} if opened else (),
+            audited=standing(recorded, plan, audits.sizes(stored), list(trials_of), held_up),
             out_of_sample=sealed,
         )
 

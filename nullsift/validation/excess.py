@@ -22,10 +22,10 @@ class ExcessSeries:
 
 
 def excess_series(universe: Universe) -> ExcessSeries:
-    profiles, digests, sample = [], [], Sample(universe)
+    profiles, digests, sample, leaking = [], [], Sample(universe), universe.among(universe.audited.leak)
     for shard, returns, series in universe.read():
         profiles.append(_unmasked(profile(series), returns, shard, universe))
-        sample.offer(shard.start, returns, profiles[-1].plain_t)
+        sample.offer(shard.start, returns, np.where(leaking[shard], np.nan, profiles[-1].plain_t))
         digests += [_digest(name, row) for name, row in zip(universe.names[shard], series, strict=True)]
     # Sorted, so that the order of the columns is no part of the data.
     fingerprint = hashlib.sha256(universe.calendar.keys.tobytes() + b"".join(sorted(digests))).hexdigest()

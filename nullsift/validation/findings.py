@@ -8,14 +8,14 @@ import polars as pl
 from nullsift.mandate import Mandate
 from nullsift.plan import Plan
 from nullsift.records import NOT_IN_JSON, ByValue, to_json
+from nullsift.validation.audits import AuditFindings, Verdict as Verdict
 from nullsift.validation.decisions import BeforeAfter, Forecasts, Group, Portfolio, Views
 from nullsift.validation.diagnostics.records import Diagnostics
 from nullsift.validation.learning import Search
 from nullsift.validation.ledger import Ledger
 from nullsift.validation.looks import Looks
 
-Verdict = Literal["supported", "fragile", "not_supported"]
-Objection = Literal["closed_profit", "adaptive", "leverage", "compounding"]
+Objection = Literal["closed_profit", "look_ahead", "audit", "adaptive", "leverage", "compounding"]
 TrialsRole = Literal["stored", "in_force", "multiple", "breaking_point"]
 SCHEMA = 1
 # Raised whenever the same data and plan would give other figures.
@@ -130,6 +130,7 @@ class Findings(ByValue):
     Figures that an untested strategy lacks are null. `withheld` says why survivors are not in the `portfolio`.
     `champion` and `diagnostics` are None, and `block_sensitivity` empty, where nothing could be tested.
     `objections` are what holds a champion that passed SPA at `fragile`, whatever the tests say.
+    It is `audited` if it passed one of the study's `audits`, and that counts.
     """
 
     verdict: Verdict
@@ -156,6 +157,8 @@ class Findings(ByValue):
     provenance: Provenance = field(repr=False)
     diagnostics: Diagnostics | None = field(default=None, repr=False)
     ledger: Ledger | None = None
+    audits: list[AuditFindings] = field(default_factory=list, repr=False)
+    audited: bool = False
     mandate: Mandate = field(default_factory=Mandate)
     parameters: list[str] = field(default_factory=list)
     forecasts: Forecasts | None = field(default=None, repr=False)

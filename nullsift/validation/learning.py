@@ -84,6 +84,9 @@ def charges(universe: Universe, sample: Sample, rows: Ints, tested: Profile, p: 
             # A family is what an adaptive search leaves when its order is lost.
             if len(found.family) and universe.plan.search is None and order == "fixed":
                 _charge_family(universe, found.family, rows, scores, ceiling, terms)
+    # The replays have paid for these, by building them again.
+    rebuilt = universe.among(universe.audited.rebuilt)[rows]
+    ceiling[rebuilt], terms[rebuilt] = np.inf, 0
     search = Search(universe.plan.search or order, order, int(np.count_nonzero(terms)))
     return Charges(search, ceiling, np.maximum(scores - ceiling, 0), terms)
 

@@ -22,7 +22,7 @@ EXTRA_ROW_REPLICATIONS = 2000
 
 @dataclass(frozen=True)
 class Marginals:
-    """`everyone` covers all stored strategies. `rows` are the testable ones, which the rest describes.
+    """`everyone` covers all stored strategies. `rows` are those that are tested, which the rest describes.
 
     `p` is from the plan's marginal test. `robust.inflation` has a column for each of `settings`. Both
     p-values have paid the `charges`.
@@ -61,7 +61,7 @@ class Marginals:
 
 def marginal_tests(universe: Universe, excess: ExcessSeries) -> Marginals:
     everyone = excess.profile
-    rows = np.flatnonzero(everyone.testable)
+    rows = np.flatnonzero(everyone.testable & ~universe.among(universe.audited.leak))
     tested = take(everyone, rows)
     settings = _settings(universe, tested)
     robust = robust_test(tested, len(universe.calendar), tuple(s.block_length for s in settings))

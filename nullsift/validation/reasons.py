@@ -38,19 +38,42 @@ def reasons(
     found: Search,
     universe: Universe,
 ) -> list[str]:
-    m, plan = universe.trials, universe.plan
+    leaks = int(universe.among(universe.audited.leak).sum())
+    said = [
+        f"An audit found look-ahead in {counted(leaks, 'trial', 'trials')}. "
+        f"{'It is' if leaks == 1 else 'They are'} not supported, and left out of the tests."
+    ]
+    return said[:leaks] + _of_tests(champion, blocks, counts, objections, found, universe)
+
+
+def _of_tests(
+    champion: Champion | None,
+    blocks: list[BlockRow],
+    counts: Counts,
+    objections: list[Objection],
+    found: Search,
+    universe: Universe,
+) -> list[str]:
+    m, plan, audited = universe.trials, universe.plan, universe.audited
     if champion is None:
-        return [f"No {noun(plan)} could be tested: each needs {needed(plan)}."]
+        return [f"No {noun(plan)} could be tested: each needs {needed(plan)}."] if counts.untested else []
     if champion.mean_excess <= 0:
         return [
             f"No {noun(plan)} that could be tested beat {HURDLES[plan.measure]}, even before the search is paid for."
         ]
     search = f"the best of {m:,} trials" if m > 1 else "a single trial"
+    checks = [*(_blocks(blocks, plan.alpha) if champion.p_spa <= plan.alpha else []), _dsr(champion, search, m, plan)]
+    if champion.name in audited.passed:
+        luck = figure(audited.passed[champion.name], "ratio")
+        checks = [
+            f"It passed the audit of its search, which finds a ratio of {luck} where nothing can be predicted, against "
+            f"its {figure(champion.information_ratio, 'ratio')}. No leak was found in it."
+        ]
     return [
         _spa(champion, search, plan),
-        *(_blocks(blocks, plan.alpha) if champion.p_spa <= plan.alpha else []),
-        _dsr(champion, search, m, plan),
+        *checks,
         *(objected(each, champion, plan) for each in objections),
+        *([audited.remarks[champion.name]] if champion.name in audited.remarks else []),
         *_charges(champion, found, universe),
         _holm(counts, m, found, noun(plan)),
     ]
@@ -61,6 +84,13 @@ def objected(objection: Objection, champion: Champion, plan: Plan) -> str:
         return (
             "But its returns count only closed trades. Open positions are not valued, so the losses that it sat "
             "through are missing from its risk."
+        )
+    if objection == "look_ahead":
+        return "But an audit found look-ahead in it or in trials that came with it, and has not cleared it."
+    if objection == "audit":
+        return (
+            "But it failed the audit of its search, which does as well where nothing can be predicted. Its lead is "
+            "what luck and the assets' drift would give."
         )
     if objection == "leverage":
         return (
@@ -74,8 +104,8 @@ def objected(objection: Objection, champion: Champion, plan: Plan) -> str:
         )
     known = "as the plan says" if plan.search else "as the order of its trials shows: they follow earlier winners"
     return (
-        f"But the search was adaptive, {known}. It chose from far more than the trials that it ran, so only returns "
-        "that it never saw can confirm its champion."
+        f"But the search was adaptive, {known}. It chose from far more than the trials that it ran, so only an audit "
+        "of the search, or returns that it never saw, can confirm its champion."
     )
 
 
@@ -146,5 +176,5 @@ def _holm(counts: Counts, m: int, search: Search, one: str) -> str:
     if counts.confirmed:
         return f"Holm's test confirms {counts.confirmed:,} of {m:,} one by one."
     if search.kind == "adaptive":
-        return f"An adaptive search confirms no {one} until its holdout confirms the champion."
+        return f"An adaptive search confirms no {one} until an audit or its holdout confirms the champion."
     return f"Holm's test confirms no {one} on its own."

@@ -10,7 +10,7 @@ from nullsift.validation.verdict import Outcome
 
 
 def strategy_table(outcome: Outcome) -> pl.DataFrame:
-    """A row for each stored trial, strongest first. The note says why it is untested, with p = 1, or is built."""
+    """A row for each stored trial, strongest first. The note says why it has p = 1, or that it is built."""
     universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
     plan, everyone = universe.plan, marginals.everyone
 
@@ -25,7 +25,7 @@ def strategy_table(outcome: Outcome) -> pl.DataFrame:
             "periods": everyone.periods,
             "mean_excess": everyone.mean,
             "information_ratio": everyone.sharpe * np.sqrt(universe.calendar.periods_per_year),
-            "t": everyone.plain_t if plan.marginal_test == "t" else spread(resampled.t, np.nan),
+            "t": spread(marginals.tested.plain_t if plan.marginal_test == "t" else resampled.t, np.nan),
             "p": spread(marginals.p, 1.0),
             "p_bh": spread(outcome.p_bh, 1.0),
             "p_holm": spread(outcome.p_holm, 1.0),
@@ -33,8 +33,11 @@ def strategy_table(outcome: Outcome) -> pl.DataFrame:
         },
         nan_to_null=True,
     )
+    leak = pl.col("strategy").replace_strict(dict(universe.audited.leak), default=None, return_dtype=pl.String)
     status = (
-        pl.when(pl.Series(~everyone.testable))
+        pl.when(leak.is_not_null())
+        .then(pl.lit("not_supported"))
+        .when(pl.Series(~everyone.testable))
         .then(pl.lit("untested"))
         .when(pl.col("p_holm") <= plan.alpha)
         .then(pl.lit("confirmed"))
@@ -44,7 +47,9 @@ def strategy_table(outcome: Outcome) -> pl.DataFrame:
     )
     terms = pl.lit(pl.Series(spread(marginals.charges.terms.astype(np.float64), 0), dtype=pl.Int64))
     note = (
-        pl.when(pl.Series(everyone.active < MIN_PERIODS))
+        pl.when(leak.is_not_null())
+        .then(leak)
+        .when(pl.Series(everyone.active < MIN_PERIODS))
         .then(
             pl.format(
                 f"only {{}} periods differ from the benchmark; {MIN_PERIODS} are needed",

@@ -25,7 +25,7 @@ def tabulate(outcome: Outcome) -> Findings:
         screened=rejected(p_bh, plan.fdr),
         confirmed=rejected(p_holm, plan.alpha),
         romano_wolf=rejected(table["p_romano_wolf"].to_numpy(), plan.alpha),
-        untested=len(table) - len(marginals.rows),
+        untested=len(table) - len(marginals.rows) - int(universe.among(universe.audited.leak).sum()),
     )
     champion, blocks = _champion(outcome), outcome.spa.block_rows(m) if outcome.spa else []
     objections = outcome.objections(m) if outcome.verdict != "not_supported" else []
@@ -53,6 +53,8 @@ def tabulate(outcome: Outcome) -> Findings:
         m_sensitivity=_m_sensitivity(outcome),
         block_sensitivity=blocks,
         provenance=Provenance(marginals.fingerprint, METHOD, versions()),
+        audits=list(universe.audited.records),
+        audited=champion is not None and champion.name in universe.audited.passed,
     )
 
 

@@ -33,11 +33,11 @@ def step_down(universe: Universe, marginals: Marginals, resampled: Resampled) ->
 
 
 def _unless_adaptive(universe: Universe, marginals: Marginals, resampled: Resampled, adjusted: Floats) -> Floats:
-    """No count of trials pays for an adaptive search. It confirms only what its holdout did, champion first."""
+    """No count of trials pays for an adaptive search. It confirms only what is proven, champion first."""
     if marginals.charges.search.kind == "fixed" or not len(adjusted):
         return np.minimum(adjusted, 1)
-    held_up = np.array([universe.names[row] in universe.held_up for row in marginals.rows.tolist()])
-    return np.where(held_up & held_up[resampled.champion], np.minimum(adjusted, 1), 1.0)
+    proven = np.array([universe.is_proven(universe.names[row]) for row in marginals.rows.tolist()])
+    return np.where(proven & proven[resampled.champion], np.minimum(adjusted, 1), 1.0)
 
 
 def cutoffs(universe: Universe, p_bh: Floats, p_holm: Floats) -> Cutoffs:

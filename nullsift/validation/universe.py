@@ -11,14 +11,16 @@ from nullsift.mandate import Mandate
 from nullsift.panel import Calendar, Floats, Sweep
 from nullsift.parameters import Parameters, asset_of
 from nullsift.plan import Plan
-from nullsift.stats.arrays import Ints, stack, take
+from nullsift.stats.arrays import Ints, Mask, stack, take
 from nullsift.stats.measures import Measured, measured
+from nullsift.validation.audited import Audited
 from nullsift.validation.looks import Looks
 
 CELLS_PER_SHARD = 1 << 23
 CELLS_KEPT = 1 << 26
 FIRST_LOOK = Looks()
 USUAL_MANDATE = Mandate()
+UNAUDITED = Audited()
 Rows = slice | Ints
 
 
@@ -28,9 +30,9 @@ class Universe:
     `load` gives the returns of a range of strategies, a row for each, and `turnover` that of some ascending ones.
     Under --benchmark-by, `benchmark` is periods × `assets`. `factors` is periods × factors, and `cash` each period's
     interest, if any is paid. The strategies in `closed` count only closed trades. A stored study also has its `looks`,
-    and the strategies that `held_up` or `fell_short` in its holdout. Returns that played no part in choosing the
-    strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a dataclass that
-    is passed to a task.
+    the strategies that `held_up` or `fell_short` in its holdout, and what was `audited`. Returns that played no part in
+    choosing the strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a
+    dataclass that is passed to a task.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Universe:
         looks: Looks = FIRST_LOOK,
         held_up: Collection[str] = (),
         fell_short: Collection[str] = (),
+        audited: Audited = UNAUDITED,
         out_of_sample: bool = False,
     ) -> None:
         self.calendar, self.names, self.load, self.turnover = calendar, names, load, turnover
@@ -67,7 +70,7 @@ class Universe:
             places = {asset: place for place, asset in enumerate(assets)}
             self.asset[:] = [places[asset_of(self.parameters, name, plan.benchmark_by)] for name in names]
         self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
-        self.fell_short = fell_short
+        self.fell_short, self.audited = fell_short, audited
         size = 8 * len(names) * len(calendar)
         self._fits_in_memory = self.shard_count == 1 or size <= min(8 * CELLS_KEPT, free_memory() // 4)
         self._pulled: dict[int, Floats] = {}
@@ -93,6 +96,14 @@ class Universe:
             mandate=mandate,
             book=sweep.book,
         )
+
+    def is_proven(self, name: str) -> bool:
+        """By what pays for an adaptive search: its holdout, or an audit."""
+        return name in self.held_up or name in self.audited.passed
+
+    def among(self, names: Collection[str]) -> Mask:
+        """Whether each strategy is one of these."""
+        return np.array([name in names for name in self.names]) if names else np.zeros(len(self.names), bool)
 
     @property
     def shared_benchmark(self) -> Floats:

@@ -39,16 +39,21 @@ class Outcome:
         alpha = self.universe.plan.alpha
         if not (self.spa and self.dsr) or self.spa.in_force(m).p_spa > alpha:
             return "not_supported"
-        holds = all(row.p_spa <= alpha for row in self.spa.block_rows(m)) and self.dsr.at(m) >= DSR_LEVEL
+        # Replays measure the luck that these two checks only estimate.
+        holds = self.universe.names[self.champion] in self.universe.audited.passed or (
+            all(row.p_spa <= alpha for row in self.spa.block_rows(m)) and self.dsr.at(m) >= DSR_LEVEL
+        )
         return "supported" if holds and not self.objections(m) else "fragile"
 
     def objections(self, m: int) -> list[Objection]:
         """What keeps a champion from being supported, whatever SPA and DSR say."""
         universe, by_mean = self.universe, self.universe.plan.measure == "excess"
-        adaptive = self.marginals.charges.search.kind == "adaptive"
+        name, adaptive = universe.names[self.champion], self.marginals.charges.search.kind == "adaptive"
         raised: dict[Objection, bool] = {
-            "closed_profit": universe.names[self.champion] in universe.closed,
-            "adaptive": adaptive and universe.names[self.champion] not in universe.held_up,
+            "closed_profit": name in universe.closed,
+            "look_ahead": name in universe.audited.suspects,
+            "audit": name in universe.audited.failed,
+            "adaptive": adaptive and not universe.is_proven(name),
             "leverage": by_mean and m * universe.looks.cost * self.exposure.p_unlevered > universe.plan.alpha,
             "compounding": by_mean and not self.exposure.compounds_ahead,
         }

@@ -1,0 +1,231 @@
+"""Finding the trials that use what was not yet known.
+
+An honest return is a position, taken before a bar, times that bar's move. So no later price can change it, it lies on
+a straight line as the bar's own close is moved, and in a fair market it gains nothing.
+"""
+
+from collections.abc import Sequence
+from operator import methodcaller
+
+import numpy as np
+
+from nullsift.auditing.probes import LEADS, Change, Prober
+from nullsift.auditing.scoring import asset_returns, plain_t
+from nullsift.auditing.subject import Job, Maker
+from nullsift.panel import Floats, Mask
+from nullsift.stats.arrays import Ints
+
+# A shock turns even a slow signal, and dwarfs the costs of trading. A nudge, in deviations, leaves a fit alone.
+SHOCK, MOST_SHOCK, NUDGE = 0.2, 0.5, 2.0
+STRETCH = -1.5
+# A bar's close is tried at these multiples of a shock. Uneven steps show a size that is scaled by the bar itself.
+CLOSES = np.array([-1, 0.5, 1])
+# The bend, as a share of what the move earns, that is more than costs could make: under a shock, and under a nudge.
+BEND, NUDGED_BEND, LEAST_EXPOSURE = 0.08, 0.2, 0.25
+FAIR_MARKETS, MOST_FAIR_MARKETS = 2, 8
+# In standard errors: worth a closer look, a gain beyond chance, and a gain that grows with the size of the bar.
+SUSPICIOUS, WINNING, GROWING = 3.0, 5.0, 3.5
+MOST_ROUNDS, MOST_NUDGES, WARM_UP = 12, 6, 5
+
+
+class Investigation:
+    """Each mask is over the trials, of which the `repeatable` are examined.
+
+    Those that see `ahead` or their `own_bar` leak. One that `responds` to later prices far back in its past was fitted
+    or chosen on the whole sample, and `deepest` is the latest probe that showed this: its cut, a trial and
+    its market.
+    `reach` is the most bars ahead that a trial was seen to depend on, and `first` the earliest period in which it did.
+    """
+
+    def __init__(self, prober: Prober, champion: int, seed: int) -> None:
+        self.prober, self._market, self.champion, self._seed = prober, prober.market, champion, seed
+        count, self.shock = len(prober.names), min(max(SHOCK, 6 * prober.market.deviation), MOST_SHOCK)
+        self.repeatable, self.far, self.responds = np.ones(count, bool), *np.zeros((2, count), bool)
+        self._own_bar, self._ahead, self.outside = np.zeros((3, count), bool)
+        self.reach, self.first = np.zeros(count, np.int64), np.full(count, len(prober.real))
+        self.deepest: tuple[int, int, Maker] | None = None
+        self._near: dict[int, Mask] = {}
+
+    @property
+    def ahead(self) -> Mask:
+        """A choice between like rules may happen to change only the last few returns, but not at several cuts."""
+        cuts = np.sum([np.zeros(len(self.far)), *self._near.values()], axis=0)
+        return np.asarray(self.repeatable & ((cuts >= np.where(self.far, 3, 1)) | self._ahead))
+
+    @property
+    def own_bar(self) -> Mask:
+        return self.repeatable & self._own_bar & ~self.ahead
+
+    @property
+    def leaks(self) -> Mask:
+        return self.ahead | self.own_bar
+
+    def repeat(self, times: int) -> None:
+        for returns in self.prober.returns([Job()] * times):
+            if returns is not None:
+                self.repeatable &= ~(self.prober.differs(returns) | np.isnan(returns)).any(axis=0)
+
+    def examine(self, *, thoroughly: bool) -> None:
+        """It pays to look harder at a search that would pass."""
+        self.repeat(1)
+        if not self.repeatable.any():
+            return
+        self._round(self.repeatable, futures=12 if thoroughly else 3, closes=4 if thoroughly else 2)
+        self._filled_values()
+        gains = self._play_fair(thoroughly)
+        # A fit wins in any market, but so does a leak that the fit has hidden from the shocks.
+        hidden = self.repeatable & self.responds & ~self.leaks
+        if self.prober.by_bar and (hidden & ((gains > SUSPICIOUS) | self.leaks.any())).any():
+            self._nudge(hidden)
+        # One leak is seldom alone, and a slow rule shows its own only at its own turning points.
+        for _ in range(MOST_ROUNDS):
+            known, others = self.leaks.sum(), self.repeatable & ~self.leaks & ~self.responds
+            if known and others.any():
+                self._round(others, futures=2, closes=2)
+            if self.leaks.sum() == known:
+                break
+        if (self.leaks | self.far).any():
+            # A search that is only sometimes the same must not be accused.
+            self.repeat(2 if self.leaks.any() else 1)
+
+    def look_outside(self) -> None:
+        """Whether the champion uses a column that is no price on the date that it earns on, or on a later one."""
+        prober, only, hits = self.prober, np.arange(len(self.far)) == self.champion, 0
+        cuts = prober.turning_points(only, self.champion, 6)
+        for cut, returns in zip(cuts, prober.returns(Job(outside_from=cut) for cut in cuts), strict=True):
+            if returns is not None:
+                change, real = prober.change(returns, cut), prober.earned_by(prober.real, cut)
+                turns = np.abs(change.at_cut - real) > 0.5 * np.maximum(np.abs(real), 0.2 * prober.usual)
+                if (found := only & change.same_fit & (turns | change.jumps)).any():
+                    hits += 1
+                    self.note(found, np.where(change.near, change.first, self._rows(cut)), cut)
+        self.outside = only & self.repeatable & (hits >= 2)
+
+    def future(self, cut: int) -> Job:
+        return Job(methodcaller("other_future", cut, self.shock, STRETCH))
+
+    def changes(self, probes: Sequence[tuple[int, Job]]) -> list[Change]:
+        """What each job did before its cut. Calls that failed are left out."""
+        found = []
+        for (cut, job), returns in zip(probes, self.prober.returns(job for _, job in probes), strict=True):
+            if returns is None:
+                continue
+            found.append(change := self.prober.change(returns, cut))
+            far = change.moved & ~change.near & self.repeatable
+            self.far, self.responds = self.far | far, self.responds | far | ~change.present
+            self._near[cut] = self._near.get(cut, False) | change.near
+            self.note(change.near, change.first, cut)
+            if far.any() and job.moves and (self.deepest is None or cut > self.deepest[0]):
+                self.deepest = cut, self.champion if far[self.champion] else int(far.argmax()), job.moves
+        return found
+
+    def bends(self, cut: int, nudge: float | None = None) -> Mask:
+        """The trials whose position on this bar depends on how it closes."""
+        prober, size = self.prober, nudge or self.shock
+
+        def closing(multiples: Sequence[float] | Floats) -> list[Change]:
+            return self.changes([(cut, Job(methodcaller("other_close", cut, each * size, size))) for each in multiples])
+
+        if len(changes := closing(CLOSES)) < len(CLOSES):
+            return np.zeros(len(prober.names), bool)
+        earned = np.array([each.at_cut for each in changes])
+        most, exposure = np.abs(earned).max(axis=0), np.maximum(prober.usual / self._market.deviation, LEAST_EXPOSURE)
+        bend = _bend(size * CLOSES, earned) / np.maximum(most, size * exposure)
+        if nudge:
+            found = (bend < -NUDGED_BEND) & np.all([each.same_fit for each in changes], axis=0)
+        else:
+            found = (np.abs(bend) > BEND) & (most > 2 * BEND * size * exposure)
+            found &= ~np.any([each.moved & ~each.near for each in changes], axis=0)
+            # An option bends too, but it pays or earns a premium when nothing moves.
+            overnight = 2 * exposure * np.abs(self._market.real.gap[cut]).max()
+            for still in closing([0]) if found.any() else ():
+                found &= np.abs(still.at_cut) <= 0.3 * prober.usual + overnight
+        self.note(found, self._rows(cut), cut)
+        return np.asarray(found)
+
+    def note(self, trials: Mask, rows: Ints, cut: int) -> None:
+        """These trials' returns in these periods depend on the bar `cut`."""
+        rows = np.minimum(rows, len(self.prober.real) - 1)
+        bars = self.prober.bars[rows, np.arange(len(rows))]
+        self.reach = np.where(trials, np.maximum(self.reach, cut - bars), self.reach)
+        self.first = np.where(trials, np.minimum(self.first, rows), self.first)
+
+    def _rows(self, bar: int) -> Ints:
+        return np.searchsorted(self.prober.own_bars, bar - self.prober.leads)
+
+    def _round(self, trials: Mask, futures: int, closes: int) -> None:
+        prober = self.prober
+        self.changes([(bar + 1, self.future(bar + 1)) for bar in prober.turning_points(trials, self.champion, futures)])
+        for bar in prober.turning_points(trials, self.champion, closes):
+            if prober.by_bar:
+                self._own_bar |= self.bends(bar)
+            else:
+                self.changes([(bar + 1, self.future(bar + 1))])
+
+    def _filled_values(self) -> None:
+        """A missing price may have been filled from the next one, and so may an indicator's warm-up."""
+        prober, seen = self.prober, self._market.seen
+        resumed = np.flatnonzero((seen[1:] & ~seen[:-1] & (np.cumsum(seen, axis=0)[:-1] > 0)).any(axis=1)) + 1
+        if len(resumed):
+            held = prober.active[np.searchsorted(prober.ends, resumed - 1).clip(max=len(prober.ends) - 1)].sum(axis=1)
+            cuts = resumed[np.argsort(held, kind="stable")[-2:]].tolist()
+            self.changes([(cut, self.future(cut)) for cut in cuts])
+        traded = np.flatnonzero(prober.active[:, self.champion])[: WARM_UP + 1]
+        cut = min(int(prober.bars[traded[-1], self.champion]), len(self._market) - 1) if len(traded) else WARM_UP
+        jobs = [Job(methodcaller("other_future", cut, each, 1)) for each in (self.shock, -self.shock)]
+        for returns in (each for each in prober.returns(jobs) if each is not None):
+            # Another choice or fit would change the later returns as well.
+            change, lasting = prober.change(returns, cut), prober.differs(returns)[len(returns) // 2 :].any(axis=0)
+            self._ahead |= (found := change.moved & ~lasting & ~self.responds)
+            self.note(found, change.first, cut)
+
+    def _play_fair(self, thoroughly: bool) -> Floats:
+        """Each trial's mean t in fair markets. They begin as the real one does, to show what responds to the rest."""
+        prober, market = self.prober, self._market
+        start = int(prober.bars[prober.active[:, self.champion].argmax(), self.champion])
+        cut = min(start + max(len(market) // 20, 12), len(market) // 3)
+        later, scores = np.flatnonzero(prober.own_bars >= cut), [np.zeros((2, len(prober.names)))]
+        for numbers in (range(FAIR_MARKETS), range(FAIR_MARKETS, MOST_FAIR_MARKETS)):
+            makers = [methodcaller("fair", (self._seed, number, 1), cut) for number in numbers]
+            for make, returns in zip(makers, prober.returns(map(Job, makers)), strict=True):
+                if returns is not None and len(later):
+                    change = prober.change(returns, cut)
+                    self.responds |= ~change.present | (change.moved & ~change.near & ~self.leaks)
+                    sizes = np.abs(asset_returns(prober.calendar, market, make(market))).mean(axis=1)
+                    sizes, own = np.pad(sizes, (0, LEADS))[later[:, None] + prober.leads], returns[later]
+                    growth = (own - own.mean(axis=0)) * np.where(sizes > np.median(sizes, axis=0), 1, -1)
+                    scores.append(np.nan_to_num([plain_t(own.T)[0], plain_t(growth.T)[0]]))
+            made = max(len(scores) - 1, 1)
+            gains, growths = np.sum(scores, axis=0) / np.sqrt(made)
+            steady = self.repeatable & ~self.responds & ~self.leaks & (gains > SUSPICIOUS)
+            if not (thoroughly or steady.any()):
+                break
+        # Interest and other carry are gains too, but no larger on a larger bar.
+        self._own_bar |= (found := steady & (gains > WINNING) & (growths > GROWING))
+        self.first = np.where(found, prober.active.argmax(axis=0), self.first)
+        return np.asarray(gains / np.sqrt(made))
+
+    def _nudge(self, trials: Mask) -> None:
+        """A refitted model turns a position now and then, so one hit is not enough."""
+        size, (bends, jumps) = NUDGE * self._market.deviation, np.zeros((2, len(trials)))
+        for tried, bar in enumerate(self.prober.turning_points(trials, self.champion, MOST_NUDGES)[::-1], 1):
+            bends += self.bends(bar, size)
+            for change in self.changes([(bar + 1, Job(methodcaller("other_future", bar + 1, size, 1)))]):
+                jumps += change.jumps
+                self.note(change.jumps & ~change.near, self._rows(bar), bar + 1)
+            if tried >= 2 and not (trials & (bends + jumps > 0)).any():
+                break
+        self._own_bar |= trials & (bends >= 2)
+        self._ahead |= trials & (jumps >= 3)
+
+
+def _bend(changes: Floats, earned: Floats) -> Floats:
+    """How far the middle of three returns is above the line through the others. They may be simple or logarithmic,
+    and a short position's may be the inverse of a long one's, so the straightest reading is taken.
+    """
+    found = []
+    for x in (changes, np.log1p(changes), changes / (1 + changes)):
+        for y in (earned, np.expm1(earned)):
+            found.append(y[1] - y[0] - (y[2] - y[0]) * (x[1] - x[0]) / (x[2] - x[0]))
+    bends = np.nan_to_num(found)
+    return np.asarray(bends[np.abs(bends).argmin(axis=0), np.arange(bends.shape[1])])

@@ -1,0 +1,156 @@
+"""Calling the search with another future, and seeing what that did to each trial's past."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nullsift.auditing.markets import Market
+from nullsift.auditing.scoring import last_bars
+from nullsift.auditing.subject import Failed, Job, Run
+from nullsift.panel import Floats, Mask, Panel, period_keys, reindexed
+from nullsift.stats.arrays import Ints
+
+# Of a trial's usual return. Sums taken in another order differ by less, even in single precision.
+ROUNDING = 1e-4
+# A return may be dated by a bar or two before the one that earns it, if its size clearly follows that one's.
+LEADS, CLEARLY = 2, 0.1
+MOST_ASSETS = 200
+# A change is near a cut if most of it is in this share of the past, and some within a few periods.
+NEAR_SHARE, MOSTLY, TOUCHING = 1 / 3, 0.9, 5
+# The share of a past's variance that may change, if a fit is still to count as the same.
+SAME_FIT = 0.05
+# Each may have waited for a timeout.
+MOST_FAILURES = 4
+
+
+@dataclass(frozen=True)
+class Change:
+    """For each trial: whether it is `present`, whether its returns before the bar `cut` `moved`, and whether they did
+    so only `near` it. `first` is the earliest period that moved, and `at_cut` the return that this bar earned.
+    `same_fit` is where little changed further off, and `jumps` where one of the last few changed much all the same.
+    """
+
+    cut: int
+    present: Mask
+    moved: Mask
+    near: Mask
+    first: Ints
+    same_fit: Mask
+    jumps: Mask
+    at_cut: Floats
+
+
+class Prober:
+    """`real` is periods × trials, with zero where there was no return. `bars` has the last bar that each may know.
+
+    A trial's `usual` return is that of the periods in which it traded, and it `switched` sides in some.
+    """
+
+    def __init__(self, run: Run, market: Market, trials: Panel) -> None:
+        self.run, self.market, self.names, self.calendar = run, market, list(trials.names), trials.calendar
+        self.real, self.failures = np.nan_to_num(trials.values), list[Failed]()
+        self.active, self._used = self.real != 0, np.zeros(len(market), bool)
+        self.usual = np.sqrt(np.sum(self.real**2, axis=0) / np.maximum(self.active.sum(axis=0), 1))
+        self.ends = last_bars(trials.calendar, market)
+        keys = period_keys(market.prices.calendar.dates, trials.calendar.period)
+        self.own_bars = np.minimum(np.searchsorted(keys, trials.calendar.keys), len(market) - 1)
+        self.by_bar = bool(np.median(np.diff(self.ends)) == 1)
+        self.leads, moves = self._earned() if self.by_bar else (np.zeros(len(self.names), np.int64), self.real)
+        self.bars = self.ends[:, None] + self.leads
+        sides = np.sign(self.real * moves)
+        self.switched = np.vstack([np.zeros_like(self.active[:1]), (sides[1:] != sides[:-1]) & (moves[1:] != 0)])
+
+    @property
+    def has_given_up(self) -> bool:
+        return len(self.failures) >= MOST_FAILURES
+
+    def returns(self, jobs: Iterable[Job]) -> Iterator[Floats | None]:
+        """For each job, a matrix like `real` in which a trial that is absent is NaN. None if the call failed."""
+        jobs = list(jobs)
+        replies = self.run(jobs)
+        for _ in jobs:
+            reply = None if self.has_given_up else next(replies)
+            if isinstance(reply, Failed):
+                self.failures.append(reply)
+            yield self._like_real(reply) if isinstance(reply, Panel) else None
+
+    def differs(self, returns: Floats, trials: Ints | slice = slice(None)) -> Mask:
+        return np.asarray(np.abs(returns - self.real[:, trials]) > ROUNDING * self.usual[trials] + 1e-12)
+
+    def change(self, returns: Floats, cut: int) -> Change:
+        present, changed = ~np.isnan(returns[0]), self.differs(returns) & (self.bars < cut)
+        moved, same_fit, (near, jumps) = (
+            np.asarray(changed.any(axis=0)),
+            present.copy(),
+            np.zeros((2, len(present)), bool),
+        )
+        if len(some := np.flatnonzero(moved)):
+            real, past, change = self.real[:, some], self.bars[:, some] < cut, changed[:, some]
+            other = np.where(change, returns[:, some], real)
+            # Counted back from the cut, in the periods in which the trial traded.
+            distance = np.cumsum((past & (self.active[:, some] | change))[::-1], axis=0)[::-1]
+            far = distance > np.maximum(NEAR_SHARE * distance[0], TOUCHING)
+            size = np.abs(other - real) / np.where(change, np.abs(other) + np.abs(real), 1)
+            touches = (change & (distance <= TOUCHING)).any(axis=0)
+            near[some] = touches & (np.sum(size * far, axis=0) <= (1 - MOSTLY) * size.sum(axis=0))
+            disturbed = np.sum((other - real) ** 2 * (distance > TOUCHING), axis=0)
+            same_fit[some] = disturbed <= SAME_FIT * np.sum(real**2 * past, axis=0)
+            jumps[some] = same_fit[some] & ((size > 0.5) & (distance <= TOUCHING)).any(axis=0)
+        return Change(cut, present, moved, near, changed.argmax(axis=0), same_fit, jumps, self.earned_by(returns, cut))
+
+    def earned_by(self, returns: Floats, bar: int) -> Floats:
+        """Each trial's return from one bar. NaN where no period is that bar alone."""
+        rows = np.minimum(np.searchsorted(self.own_bars, bar - self.leads), len(self.real) - 1)
+        alone = (self.own_bars[rows] == bar - self.leads) & self.by_bar
+        return np.where(alone, returns[rows, np.arange(len(rows))], np.nan)
+
+    def turning_points(self, trials: Mask, champion: int, count: int) -> list[int]:
+        """In each of `count` stretches, a fresh bar at which most of some trials switch sides, the champion above all.
+
+        A slow signal sits on its threshold only then, so only then does one bar's move decide it.
+        """
+        weights = trials * np.where(np.arange(len(trials)) == champion, len(trials), 1.0)
+        scores = np.zeros(len(self.market) + LEADS + 1)
+        for lead in np.unique(self.leads):
+            np.add.at(scores, self.ends + lead, (self.switched + 0.01 * self.active) @ (weights * (self.leads == lead)))
+        traded, found = self.ends[self.active[:, trials].any(axis=1) | ~self.active[:, trials].any()], []
+        last = min(int(traded[-1]), len(self.market) - 2)
+        span = np.arange(max(min(int(traded[len(traded) // 8]), last - 2 * count), 1), max(last, 2 * count) + 1)
+        for stretch in np.array_split(span, count):
+            bars = stretch[np.argsort(np.abs(stretch - stretch.mean()), kind="stable")]
+            found.append(int(bars[np.argmax(np.where(self._used[bars], -1, scores[bars].round(6)))]))
+        self._used[found] = True
+        return found
+
+    def _like_real(self, panel: Panel) -> Floats:
+        values = np.nan_to_num(reindexed(panel.values.T, panel.calendar.keys, self.calendar.keys))
+        # A lone winner may be named after whatever won.
+        if list(panel.names) == self.names or len(panel.names) == len(self.names) == 1:
+            return values.T
+        places = {name: row for row, name in enumerate(panel.names)}
+        return np.vstack([values, np.full(values.shape[1], np.nan)])[[places.get(name, -1) for name in self.names]].T
+
+    def _earned(self) -> tuple[Ints, Floats]:
+        """How many bars early each trial's returns are dated, and the moves that they earn.
+
+        To date a return by its signal is no look-ahead. The size of a return shows which bar it was earned on.
+        """
+        total = self.market.real.total
+        assets = np.column_stack([total.mean(axis=1), total[:, :MOST_ASSETS]])
+        padded = np.pad(assets, ((0, LEADS), (0, 0)))
+        own, traded = np.abs(self.real), self.active.astype(np.float64)
+        count = np.maximum(traded.sum(axis=0), 1)[:, None]
+        own_mean = own.sum(axis=0)[:, None] / count
+        own_variance = np.sum(own**2, axis=0)[:, None] / count - own_mean**2
+        fits = []
+        for lead in range(LEADS + 1):
+            sizes = np.abs(padded[self.own_bars + lead])
+            mean = traded.T @ sizes / count
+            variance = (traded.T @ sizes**2 / count - mean**2) * own_variance
+            # The best of many chance correlations is about this large.
+            chance = 3 / np.sqrt(count) if lead else 0
+            fit = (own.T @ sizes / count - mean * own_mean) / np.sqrt(np.maximum(variance, 1e-300))
+            fits.append(np.where((fit > chance) & (variance > 0), fit - CLEARLY * bool(lead), -np.inf))
+        leads, asset = np.divmod(np.hstack(fits).argmax(axis=1), assets.shape[1])
+        return leads, padded[self.own_bars[:, None] + leads, asset]

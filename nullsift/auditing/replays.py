@@ -1,0 +1,98 @@
+"""The real champion's rank among those of the replays, with a stop as soon as it can no longer pass.
+
+With no edge, the real market is one more replay, so the share of n that reach it is uniform. To stop only when that
+share is high can't make a pass likelier (Besag and Clifford 1991).
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from operator import methodcaller
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from nullsift.auditing.subject import Best, Failed, Job, Run
+from nullsift.panel import Floats
+from nullsift.progress import meter
+
+# Enough to say what luck finds.
+FEWEST = 15
+# The chance, at each look, of giving up on a search that stands exactly at the level.
+FUTILITY = 0.005
+# A replay that comes this close in t reaches the champion, or this share if that is more. Buying and holding does
+# equally well on every replay, but for what the skew of its returns adds.
+TIE, TIE_SHARE = 0.03, 0.01
+
+
+class Replays(NamedTuple):
+    """Those that are `done` already, by number, and what will `keep` each new one."""
+
+    done: Mapping[int, Best | Failed] = MappingProxyType({})
+    keep: Callable[[int, Best | Failed], None] = lambda number, reply: None
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The `replies` of the replays that were made, of the `most` that were allowed."""
+
+    replies: list[Best | Failed]
+    most: int
+    alpha: float
+
+    def reached(self, t: Floats, *, by_failing: bool = True) -> Floats:
+        """How many replays reach each t."""
+        made = np.sort([each.t for each in self.replies if isinstance(each, Best)])
+        below = np.searchsorted(made, np.nan_to_num(t - np.maximum(TIE, TIE_SHARE * np.abs(t)), nan=-np.inf))
+        return np.asarray((len(self.replies) if by_failing else len(made)) - below, np.float64)
+
+    def p(self, t: Floats) -> Floats:
+        """Every trial is ranked among the replays' champions, so each p-value pays for the whole search."""
+        return (1 + self.reached(t)) / (1 + len(self.replies))
+
+    def refutes(self, t: Floats) -> list[bool]:
+        """Whether each t fails, and would without the replays that gave no result."""
+        counts = self.reached(t, by_failing=False).astype(int).tolist()
+        fails = {count: is_hopeless(count, len(self.replies), self.most, self.alpha) for count in set(counts)}
+        return [fails[count] for count in counts]
+
+
+def rank(run: Run, t: float, most: int, seed: int, alpha: float, kept: Replays) -> Ranking:
+    """Replay until the answer is clear."""
+    ranking, advance, reached = Ranking([], most, alpha), meter("Replaying the search", most), 0
+    for reply in _replies(run, most, seed, kept):
+        ranking.replies.append(reply)
+        reached += int(Ranking([reply], most, alpha).reached(np.array(t)))
+        advance(1)
+        if len(ranking.replies) >= FEWEST and is_hopeless(reached, len(ranking.replies), most, alpha):
+            break
+    return ranking
+
+
+def is_hopeless(reached: int, made: int, most: int, alpha: float) -> bool:
+    """Whether a pass is impossible, or so many have `reached` the champion that it is most unlikely."""
+    if (1 + reached) / (1 + most) > alpha:
+        return True
+    if reached <= alpha * made:
+        return False
+    logs = (
+        math.log(math.comb(made, k)) + k * math.log(alpha) + (made - k) * math.log1p(-alpha) for k in range(reached)
+    )
+    return 1 - sum(map(math.exp, logs)) <= FUTILITY
+
+
+def fewest_to_pass(level: float) -> int:
+    return math.ceil(round(1 / level, 9)) - 1
+
+
+def _replies(run: Run, most: int, seed: int, kept: Replays) -> Iterator[Best | Failed]:
+    """Most searches stop after the first few, so no others are begun until those are in."""
+    for numbers in (range(min(FEWEST, most)), range(FEWEST, most)):
+        wanted = [number for number in numbers if number not in kept.done]
+        fresh = run(Job(methodcaller("replay", (seed, number)), scored=True) for number in wanted)
+        for number in numbers:
+            reply = kept.done[number] if number in kept.done else next(fresh)
+            assert isinstance(reply, Best | Failed)
+            kept.keep(number, reply)
+            yield reply

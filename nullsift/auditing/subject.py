@@ -1,0 +1,171 @@
+"""The search under audit: calling it on a market, and reading what it returns."""
+
+import hashlib
+import inspect
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nullsift.auditing.frames import offered
+from nullsift.auditing.markets import Market, Moves
+from nullsift.auditing.prices import Prices
+from nullsift.auditing.scoring import Scores, Yardstick
+from nullsift.errors import InputError
+from nullsift.inputs.files import as_path
+from nullsift.inputs.reading import read
+from nullsift.messages import first_line, printable
+from nullsift.options import ReadOptions
+from nullsift.panel import Calendar, Mask, Panel, Sweep
+
+Search = Callable[[Any], Any]
+Maker = Callable[[Market], Moves]
+# A call may take this many times as long as the real one, and this many seconds in any case.
+PATIENCE, LEAST_SECONDS = 20, 10.0
+
+
+class Best(NamedTuple):
+    """A champion's t and annual information ratio."""
+
+    t: float
+    ratio: float
+
+    @classmethod
+    def of(cls, scores: Scores) -> "Best":
+        """A search that finds nothing worth trading has earned nothing."""
+        if np.isnan(scores.t).all():
+            return cls(0.0, 0.0)
+        return cls(float(scores.t[best := np.nanargmax(scores.t)]), float(scores.ratios[best]))
+
+
+class Failed(NamedTuple):
+    cause: str
+
+
+class Job:
+    """One call: on the real market or on the `moves` made from it. It gives the champion if it is `scored`, and
+    otherwise every trial's returns.
+    """
+
+    def __init__(self, moves: Maker | None = None, *, scored: bool = False, outside_from: int | None = None) -> None:
+        self.moves, self.scored, self.outside_from = moves, scored, outside_from
+
+
+Reply = Best | Panel | Failed
+# Makes the calls, and gives their replies in order. It takes few more jobs than are asked of it.
+Run = Callable[[Iterable[Job]], Iterator[Reply]]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The `seconds` that the real call took, and the `timeout` of any other. One that `writes_files` runs alone."""
+
+    search: Search
+    market: Market
+    reading: ReadOptions
+    period: str
+    seconds: float
+    timeout: float
+    writes_files: bool
+    yardstick: Yardstick | None = None
+
+    def attempt(self, job: Job) -> Reply:
+        moves = job.moves(self.market) if job.moves else None
+        frame = self.market.frame(moves, job.outside_from)
+        try:
+            output = self.search(frame)
+        except (Exception, SystemExit) as error:
+            return Failed(f"raised {described(error)}")
+        try:
+            # The real returns have vouched for the kind and the units.
+            trials = trials_of(output, self.market, ReadOptions(kind="returns", units="decimal") | self.reading)
+            if trials.returns.calendar.period != self.period:
+                return Failed(f"returned {trials.returns.calendar.period} periods")
+            if not (job.scored and self.yardstick):
+                return trials.returns
+            return Best.of(self.yardstick.scores(trials, moves))
+        except (InputError, KeyError) as error:
+            return Failed("returned nothing" if _is_empty(output) else f"returned what can't be read: {error}")
+
+
+def first_call(
+    search: Search,
+    source: Any,
+    layout: ReadOptions,
+    named: Iterable[str],
+    window: Callable[[Calendar], Mask],
+    reading: ReadOptions,
+    timeout: float | None,
+) -> tuple[Subject, Sweep]:
+    """The search on the real prices, at the dates that `window` keeps, and the trials that it returns."""
+    place, errors = str(as_path(source) or "prices"), list[BaseException]()
+    for frame in offered(source, search, layout):
+        prices = Prices(frame, place, layout | {"date_format": None} if as_path(source) else layout, tuple(named))
+        market = Market(prices.within(window(prices.calendar)))
+        given, started = market.frame(None), time.perf_counter()
+        try:
+            output = search(given)
+        except (Exception, SystemExit) as error:
+            errors.append(error)
+            continue
+        seconds = time.perf_counter() - started
+        if _is_empty(output):
+            raise InputError(f"{name_of(search)} returned nothing. Return its trials' returns, or its winner's.")
+        trials = trials_of(output, market, reading)
+        timeout, period = timeout or max(PATIENCE * seconds, LEAST_SECONDS), trials.returns.calendar.period
+        return Subject(search, market, reading, period, seconds, timeout, _is_files(output)), trials
+    raise InputError(f"On the real prices, {name_of(search)} raised {described(errors[0])}") from errors[0]
+
+
+def trials_of(output: Any, market: Market, reading: ReadOptions) -> Sweep:
+    """Rows without dates end where the prices do: a warm-up is dropped from the start."""
+    trials, calendar = read(output, "zero", reading, minimum=1), market.prices.calendar
+    if (panel := trials.returns).calendar.period != "undated":
+        if calendar.period == "undated":
+            raise InputError("The search returns dates that the prices lack. Give the prices their dates.")
+        return trials
+    if (rows := len(panel.calendar)) > len(calendar):
+        raise InputError(
+            f"The search returns {rows:,} rows without dates, for {len(calendar):,} dates of prices. Date them."
+        )
+    return replace(trials, returns=replace(panel, calendar=replace(calendar, dates=calendar.dates[-rows:])))
+
+
+def name_of(search: Search) -> str:
+    search = _unwrapped(search)
+    return printable(getattr(search, "__name__", type(search).__name__))
+
+
+def fingerprint(search: Search) -> str:
+    """Of its source, or of its compiled code where that is all there is."""
+    search = _unwrapped(search)
+    search = search if inspect.isroutine(search) else type(search)
+    try:
+        source = inspect.getsource(search).encode()
+    except (OSError, TypeError):
+        source = getattr(getattr(search, "__code__", None), "co_code", name_of(search).encode())
+    return hashlib.sha256(source).hexdigest()
+
+
+def described(error: BaseException) -> str:
+    """The error, and where it passed through the search's own file."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if frame.filename == frames[0].filename][-1:]
+    where = "".join(f" ({frame.filename.rpartition('/')[2]}, line {frame.lineno})" for frame in own)
+    return printable(f"{type(error).__name__}: {first_line(error)[:200]}".removesuffix(": ") + where)
+
+
+def _unwrapped(search: Search) -> Any:
+    return _unwrapped(search.func) if isinstance(search, partial) else inspect.unwrap(search)
+
+
+def _is_empty(output: Any) -> bool:
+    return output is None or 0 in getattr(output, "shape", ()) or (isinstance(output, list | dict) and not output)
+
+
+def _is_files(output: Any) -> bool:
+    return as_path(output[0] if isinstance(output, list | tuple) else output) is not None
