@@ -75,7 +75,8 @@ def whole_sample_score(bars, leak):
 
 
 def whole_sample_threshold(bars, leak):
-    return held(bars.close < (bars.close if leak else bars.close.expanding(20)).quantile(0.4), bars)
+    cheap = bars.close < (bars.close if leak else bars.close.expanding(20)).quantile(0.4)
+    return held(2 * cheap - 1, bars)
 
 
 def fill_at_the_low(bars, leak):

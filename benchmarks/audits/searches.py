@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 LOOKBACKS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89)
-LAGS = 10
+LAGS, STEPS = 10, 8
 
 
 def ratio(returns):
@@ -18,10 +18,14 @@ def greedy(prices):
     signals = [np.sign(level - np.vstack([level[:back], level[:-back]]))[:-1] for back in LOOKBACKS]
     signals += [np.roll(signals[0], lag, axis=0) * (np.arange(len(returns)) >= lag)[:, None] for lag in range(1, LAGS)]
     pieces = np.concatenate([(signal * returns).T for signal in (*signals, np.ones_like(returns))])
-    pieces, blend, steps = np.vstack([pieces, -pieces]), np.zeros(len(returns)), 0
-    while steps < 8 and (scores := ratio(blend + pieces)).max() > ratio(blend):
-        blend, steps = blend + pieces[scores.argmax()], steps + 1
-    return pd.Series(blend / steps, prices.index[1:], name="blend")
+    means, covariance = pieces.mean(axis=1), np.cov(pieces)
+    moves, weights, best = np.vstack([np.eye(len(means)), -np.eye(len(means))]), np.zeros(len(means)), 0
+    for _ in range(STEPS):
+        blends = weights + moves
+        ratios = blends @ means / np.sqrt(np.maximum(np.sum(blends @ covariance * blends, axis=1), 1e-18))
+        if ratios.max() > best:
+            weights, best = blends[ratios.argmax()], ratios.max()
+    return pd.Series(weights @ pieces / np.abs(weights).sum(), prices.index[1:], name="blend")
 
 
 def fitted(prices):

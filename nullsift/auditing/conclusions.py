@@ -44,7 +44,7 @@ def conclude(
     best, calendar, plan = found.champion, found.prober.calendar, universe.plan
     made = [each if isinstance(each, Best) else None for each in ranking.replies]
     ratios = [each.ratio for each in made if each]
-    luck, p = median(ratios) if ratios else None, float(ranking.p(scores.t)[best])
+    luck, p = median(ratios) if ratios else None, float(ranking.p[best])
     verdict, reasons = _judged(universe, scores, p, luck, ranking, found)
     failed = [each for each in (*ranking.replies, *found.prober.failures) if isinstance(each, Failed)]
     reasons = [each.text for each in look_ahead if each.kind in LEAKS or each.kind == "outside"] + reasons
@@ -63,8 +63,8 @@ def conclude(
         trials=len(scores.names),
         replays=len(made),
         most_replays=ranking.most,
-        failed=made.count(None),
-        conclusive=not found.prober.has_given_up and (p <= plan.alpha or ranking.refutes(scores.t)[best]),
+        failed=ranking.failed,
+        conclusive=not found.prober.has_given_up and (p <= plan.alpha or ranking.refutes[best]),
         repeatable=bool(found.repeatable.all()),
         responds=bool((found.responds & found.repeatable).any()),
         failures=[Failures(each.cause, calls) for each, calls in Counter(failed).most_common(CAUSES_LISTED)],
@@ -88,7 +88,7 @@ def _judged(
     universe: Universe, scores: Scores, p: float, luck: float | None, ranking: Ranking, found: Investigation
 ) -> tuple[Verdict, list[str]]:
     best, plan, made = found.champion, universe.plan, len(ranking.replies)
-    name, hurdle, reached = scores.names[best], HURDLES[plan.measure], round(p * (1 + made)) - 1
+    name, hurdle, reached = scores.names[best], HURDLES[plan.measure], int(ranking.reached[best])
     reasons = [
         f"{name} has an information ratio of {figure(scores.ratios[best], 'ratio')}. With nothing to predict, the "
         f"search did as well in {reached:,} of {counted(made, 'replay', 'replays')} "

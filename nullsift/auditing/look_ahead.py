@@ -10,7 +10,7 @@ from operator import methodcaller
 import numpy as np
 
 from nullsift.auditing.probes import LEADS, Change, Prober
-from nullsift.auditing.scoring import asset_returns, plain_t
+from nullsift.auditing.scoring import asset_returns, t_statistics
 from nullsift.auditing.subject import Job, Maker
 from nullsift.panel import Floats, Mask
 from nullsift.stats.arrays import Ints
@@ -194,7 +194,7 @@ class Investigation:
                     sizes = np.abs(asset_returns(prober.calendar, market, make(market))).mean(axis=1)
                     sizes, own = np.pad(sizes, (0, LEADS))[later[:, None] + prober.leads], returns[later]
                     growth = (own - own.mean(axis=0)) * np.where(sizes > np.median(sizes, axis=0), 1, -1)
-                    scores.append(np.nan_to_num([plain_t(own.T)[0], plain_t(growth.T)[0]]))
+                    scores.append(np.nan_to_num([t_statistics(own.T)[0], t_statistics(growth.T)[0]]))
             made = max(len(scores) - 1, 1)
             gains, growths = np.sum(scores, axis=0) / np.sqrt(made)
             steady = self.repeatable & ~self.responds & ~self.leaks & (gains > SUSPICIOUS)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from nullsift.auditing import conclusions
 from nullsift.auditing.case import Case
 from nullsift.auditing.look_ahead import Investigation
@@ -24,9 +22,10 @@ class Conclusion:
 
 
 def run_audit(case: Case, run: Run, replays: int, seed: int, kept: Replays) -> Conclusion:
-    scores, alpha, champion = case.scores, case.universe.plan.alpha, int(np.nanargmax(case.scores.t))
-    ranking = rank(run, float(scores.t[champion]), replays, seed, alpha, kept)
-    p, found = ranking.p(scores.t), Investigation(Prober(run, case.subject.market, case.trials), champion, seed)
+    scores, alpha = case.scores, case.universe.plan.alpha
+    ranking = rank(run, scores, replays, seed, alpha, kept)
+    p, champion = ranking.p, ranking.champion
+    found = Investigation(Prober(run, case.subject.market, case.trials), champion, seed)
     found.examine(thoroughly=p[champion] <= alpha)
     look_ahead, chosen = trace(found)
     # Other columns are changed only to make sure of a pass.
@@ -35,5 +34,5 @@ def run_audit(case: Case, run: Run, replays: int, seed: int, kept: Replays) -> C
         look_ahead += [finding(found, "outside", found.outside)] if found.outside.any() else []
     findings = conclusions.conclude(case.subject, case.universe, scores, ranking, found, look_ahead, chosen, seed)
     kinds = {name: each.kind for each in look_ahead for name in each.trials}
-    rows = zip(scores.names, p.tolist(), ranking.refutes(scores.t), conclusions.cleared(found).tolist(), strict=True)
+    rows = zip(scores.names, p.tolist(), ranking.refutes, conclusions.cleared(found).tolist(), strict=True)
     return Conclusion(findings, {row[0]: TrialAudit(*row[1:], kinds.get(row[0])) for row in rows})

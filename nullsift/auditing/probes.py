@@ -19,7 +19,7 @@ MOST_ASSETS = 200
 # A change is near a cut if most of it is in this share of the past, and some within a few periods.
 NEAR_SHARE, MOSTLY, TOUCHING = 1 / 3, 0.9, 5
 # The share of a past's variance that may change, if a fit is still to count as the same.
-SAME_FIT = 0.05
+SAME_FIT = 0.015
 # Each may have waited for a timeout.
 MOST_FAILURES = 4
 
@@ -96,7 +96,8 @@ class Prober:
             near[some] = touches & (np.sum(size * far, axis=0) <= (1 - MOSTLY) * size.sum(axis=0))
             disturbed = np.sum((other - real) ** 2 * (distance > TOUCHING), axis=0)
             same_fit[some] = disturbed <= SAME_FIT * np.sum(real**2 * past, axis=0)
-            jumps[some] = same_fit[some] & ((size > 0.5) & (distance <= TOUCHING)).any(axis=0)
+            turns = (size > 0.5) & (np.abs(other - real) > 0.25 * self.usual[some])
+            jumps[some] = same_fit[some] & (turns & (distance <= TOUCHING)).any(axis=0)
         return Change(cut, present, moved, near, changed.argmax(axis=0), same_fit, jumps, self.earned_by(returns, cut))
 
     def earned_by(self, returns: Floats, bar: int) -> Floats:

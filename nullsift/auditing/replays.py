@@ -6,13 +6,13 @@ share is high can't make a pass likelier (Besag and Clifford 1991).
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from operator import methodcaller
 from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
+from nullsift.auditing.scoring import Scores
 from nullsift.auditing.subject import Best, Failed, Job, Run
 from nullsift.panel import Floats
 from nullsift.progress import meter
@@ -33,39 +33,47 @@ class Replays(NamedTuple):
     keep: Callable[[int, Best | Failed], None] = lambda number, reply: None
 
 
-@dataclass(frozen=True)
 class Ranking:
-    """The `replies` of the replays that were made, of the `most` that were allowed."""
+    """For each real trial, how many of the replays' champions have `reached` it, so each pays for the whole search.
 
-    replies: list[Best | Failed]
-    most: int
-    alpha: float
+    The `replies` are of the replays that were made, of the `most` that are allowed. One that `failed` reaches all.
+    """
 
-    def reached(self, t: Floats, *, by_failing: bool = True) -> Floats:
-        """How many replays reach each t."""
-        made = np.sort([each.t for each in self.replies if isinstance(each, Best)])
-        below = np.searchsorted(made, np.nan_to_num(t - np.maximum(TIE, TIE_SHARE * np.abs(t)), nan=-np.inf))
-        return np.asarray((len(self.replies) if by_failing else len(made)) - below, np.float64)
+    def __init__(self, scores: Scores, most: int, alpha: float) -> None:
+        self.most, self.alpha, self.replies, self.failed = most, alpha, list[Best | Failed](), 0
+        self.reached, self.champion = np.zeros(len(scores.t), np.int64), int(np.nanargmax(scores.t))
+        self._bars = [t - np.maximum(TIE, TIE_SHARE * np.abs(t)) for t in (scores.t, scores.unskewed)]
 
-    def p(self, t: Floats) -> Floats:
-        """Every trial is ranked among the replays' champions, so each p-value pays for the whole search."""
-        return (1 + self.reached(t)) / (1 + len(self.replies))
+    def add(self, reply: Best | Failed) -> None:
+        """Replays have no skew, and real skew flatters a t. So a trial must be ahead with it and without it."""
+        self.replies.append(reply)
+        self.failed += isinstance(reply, Failed)
+        self.reached += isinstance(reply, Failed) or ~((reply.t < self._bars[0]) & (reply.unskewed < self._bars[1]))
 
-    def refutes(self, t: Floats) -> list[bool]:
-        """Whether each t fails, and would without the replays that gave no result."""
-        counts = self.reached(t, by_failing=False).astype(int).tolist()
+    @property
+    def p(self) -> Floats:
+        return (1 + self.reached) / (1 + len(self.replies))
+
+    @property
+    def is_clear(self) -> bool:
+        made = len(self.replies)
+        return made >= FEWEST and is_hopeless(int(self.reached[self.champion]), made, self.most, self.alpha)
+
+    @property
+    def refutes(self) -> list[bool]:
+        """Whether each trial fails, and would without the replays that gave no result."""
+        counts = (self.reached - self.failed).tolist()
         fails = {count: is_hopeless(count, len(self.replies), self.most, self.alpha) for count in set(counts)}
         return [fails[count] for count in counts]
 
 
-def rank(run: Run, t: float, most: int, seed: int, alpha: float, kept: Replays) -> Ranking:
+def rank(run: Run, scores: Scores, most: int, seed: int, alpha: float, kept: Replays) -> Ranking:
     """Replay until the answer is clear."""
-    ranking, advance, reached = Ranking([], most, alpha), meter("Replaying the search", most), 0
+    ranking, advance = Ranking(scores, most, alpha), meter("Replaying the search", most)
     for reply in _replies(run, most, seed, kept):
-        ranking.replies.append(reply)
-        reached += int(Ranking([reply], most, alpha).reached(np.array(t)))
+        ranking.add(reply)
         advance(1)
-        if len(ranking.replies) >= FEWEST and is_hopeless(reached, len(ranking.replies), most, alpha):
+        if ranking.is_clear:
             break
     return ranking
 

@@ -20,10 +20,11 @@ MOST_REGRESSORS = 10
 
 @dataclass(frozen=True)
 class Scores:
-    """Each trial's t and annual information ratio. Both are NaN where it hardly traded."""
+    """Each trial's t, that t `unskewed`, and its annual information ratio. All are NaN where it hardly traded."""
 
     names: list[str]
     t: Floats
+    unskewed: Floats
     ratios: Floats
 
 
@@ -80,8 +81,11 @@ class Yardstick:
         for asset in np.unique(own).astype(int):
             rows = own == asset if plan.benchmark_by else slice(None)
             series[rows] = measured(returns[rows], benchmarks[asset], plan.measure, factors, cash).series
-        t, periods = plain_t(series)
-        return Scores(names, t, t * np.sqrt(compared.calendar.periods_per_year / np.maximum(periods, 1)))
+        t, periods, skew = t_statistics(series)
+        # Hall (1992).
+        bias = skew / np.sqrt(periods)
+        unskewed = t + bias * t**2 / 3 + bias**2 * t**3 / 27 + bias / 6
+        return Scores(names, t, unskewed, t * np.sqrt(compared.calendar.periods_per_year / periods))
 
     def _beside(self, panel: Panel, moves: Moves | None) -> tuple[Floats, Floats | None, Floats | None]:
         compared, series, keys = self.compared, self._series, panel.calendar.keys
@@ -118,15 +122,16 @@ class Yardstick:
         return np.asarray(holdings @ np.linalg.lstsq(assets @ holdings, own)[0]).round(9)
 
 
-def plain_t(series: Floats) -> tuple[Floats, Ints]:
-    """Of each row, and its periods."""
+def t_statistics(series: Floats) -> tuple[Floats, Ints, Floats]:
+    """Each row's t, periods and skew. Loading the validation's kernels would take a helper longer than these do."""
     seen = ~np.isnan(series)
-    periods, filled = seen.sum(axis=1), np.where(seen, series, 0)
-    mean = filled.sum(axis=1) / np.maximum(periods, 1)
-    squares = np.einsum("ij,ij->i", filled, filled) - periods * mean**2
-    deviation = np.sqrt(np.maximum(squares, 0) / np.maximum(periods - 1, 1))
-    traded = (np.count_nonzero(np.abs(filled) > ABSOLUTE_ROUNDING, axis=1) >= MIN_PERIODS) & varies(mean, deviation)
-    return mean * np.sqrt(periods) / np.where(traded, deviation, np.nan), periods
+    periods, centred = np.maximum(seen.sum(axis=1), 2), np.where(seen, series, 0)
+    active, mean = np.count_nonzero(np.abs(centred) > ABSOLUTE_ROUNDING, axis=1), centred.sum(axis=1) / periods
+    np.subtract(centred, mean[:, None], out=centred, where=seen)
+    deviation = np.sqrt(np.einsum("ij,ij->i", centred, centred) / (periods - 1))
+    deviation = np.where((active >= MIN_PERIODS) & varies(mean, deviation), deviation, np.nan)
+    skew = np.einsum("ij,ij,ij->i", centred, centred, centred) / periods / deviation**3
+    return mean * np.sqrt(periods) / deviation, periods, skew
 
 
 def _among(benchmark: str, columns: Collection[str]) -> dict[str, float]:

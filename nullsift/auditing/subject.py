@@ -29,17 +29,19 @@ PATIENCE, LEAST_SECONDS = 20, 10.0
 
 
 class Best(NamedTuple):
-    """A champion's t and annual information ratio."""
+    """A champion's t, the highest t of any trial once it is `unskewed`, and the champion's information ratio."""
 
     t: float
+    unskewed: float
     ratio: float
 
     @classmethod
     def of(cls, scores: Scores) -> "Best":
         """A search that finds nothing worth trading has earned nothing."""
         if np.isnan(scores.t).all():
-            return cls(0.0, 0.0)
-        return cls(float(scores.t[best := np.nanargmax(scores.t)]), float(scores.ratios[best]))
+            return cls(0.0, 0.0, 0.0)
+        best = np.nanargmax(scores.t)
+        return cls(float(scores.t[best]), float(np.nanmax(scores.unskewed)), float(scores.ratios[best]))
 
 
 class Failed(NamedTuple):

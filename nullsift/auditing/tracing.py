@@ -51,7 +51,7 @@ def finding(found: Investigation, kind: LookAheadKind, trials: Mask) -> LookAhea
     who = f"{listed(names, NAMES_LISTED)} {'sees' if len(names) == 1 else 'see'}"
     later = counted(reach, "bar", "bars")
     texts: dict[LookAheadKind, str] = {
-        "ahead": f"{who} the future, from {date} at the latest: a return changes with a price {later} after it. "
+        "ahead": f"{who} {reach + 1:,} bars ahead, from {date} at the latest: a past return changes with later prices. "
         + (
             "Look for shift(-1), a value filled backwards, or a join on the wrong date."
             if reach <= 1
