@@ -113,12 +113,12 @@ def _pandas(source: Any, columns: Sequence[int], values: Floats, taken: Mapping[
     """Set by block, since a column at a time is slow."""
     import pandas as pd
 
-    is_single = all(dtype == np.float32 for dtype in source.dtypes.iloc[list(columns)])
-    frame = pd.DataFrame(values.astype(np.float32 if is_single else np.float64))
-    order = [*columns, *sorted(set(range(source.shape[1])).difference(columns))]
-    if others := order[len(columns) :]:
-        frame = pd.concat([frame, source.iloc[:, others].reset_index(drop=True).copy()], axis=1, ignore_index=True)
-    frame = frame.iloc[:, np.argsort(order)]
+    is_single = all(dtype == np.float32 for dtype in source.dtypes.to_numpy()[list(columns)])
+    order = np.argsort(columns)
+    frame = pd.DataFrame(values[:, order].astype(np.float32 if is_single else np.float64, copy=False), copy=False)
+    if others := sorted(set(range(source.shape[1])).difference(columns)):
+        frame = pd.concat([frame, source.take(others, axis=1).reset_index(drop=True)], axis=1, ignore_index=True)
+        frame = frame.take(np.argsort([*sorted(columns), *others]), axis=1)
     for column, rows in taken.items():
         frame.isetitem(column, source.iloc[rows, column].array)
     frame.index, frame.columns, frame.attrs = source.index.copy(), source.columns.copy(), source.attrs

@@ -20,8 +20,10 @@ SHOCK, MOST_SHOCK, NUDGE = 0.2, 0.5, 2.0
 STRETCH = -1.5
 # A bar's close is tried at these multiples of a shock. Uneven steps show a size that is scaled by the bar itself.
 CLOSES = np.array([-1, 0.5, 1])
-# The bend, as a share of what the move earns, that is more than costs could make: under a shock, and under a nudge.
-BEND, NUDGED_BEND, LEAST_EXPOSURE = 0.08, 0.2, 0.25
+# The bend that counts, as a share of what the move earns: under a shock, and under a nudge.
+BEND, NUDGED_BEND = 0.15, 0.2
+# Costs are less than this share of what a shock earns at the trial's usual exposure, taken to be at least the second.
+COSTS, LEAST_EXPOSURE = 0.03, 0.25
 FAIR_MARKETS, MOST_FAIR_MARKETS = 2, 8
 # In standard errors: worth a closer look, a gain beyond chance, and a gain that grows with the size of the bar.
 SUSPICIOUS, WINNING, GROWING = 3.0, 5.0, 3.5
@@ -39,7 +41,9 @@ class Investigation:
 
     def __init__(self, prober: Prober, champion: int, seed: int) -> None:
         self.prober, self._market, self.champion, self._seed = prober, prober.market, champion, seed
-        count, self.shock = len(prober.names), min(max(SHOCK, 6 * prober.market.deviation), MOST_SHOCK)
+        count, deviation = len(prober.names), prober.market.deviation
+        # It must not ruin a levered trial.
+        self.shock = min(max(SHOCK, 6 * deviation), MOST_SHOCK / max(prober.usual.max() / deviation, 1))
         self.repeatable, self.far, self.responds = np.ones(count, bool), *np.zeros((2, count), bool)
         self._own_bar, self._ahead, self.outside = np.zeros((3, count), bool)
         self.reach, self.first = np.zeros(count, np.int64), np.full(count, len(prober.real))
@@ -70,7 +74,7 @@ class Investigation:
         self.repeat(1)
         if not self.repeatable.any():
             return
-        self._round(self.repeatable, futures=12 if thoroughly else 3, closes=4 if thoroughly else 2)
+        self._round(self.repeatable, futures=12 if thoroughly else 3, closes=5 if thoroughly else 3)
         self._filled_values()
         gains = self._play_fair(thoroughly)
         # A fit wins in any market, but so does a leak that the fit has hidden from the shocks.
@@ -123,23 +127,25 @@ class Investigation:
         """The trials whose position on this bar depends on how it closes."""
         prober, size = self.prober, nudge or self.shock
 
-        def closing(multiples: Sequence[float] | Floats) -> list[Change]:
-            return self.changes([(cut, Job(methodcaller("other_close", cut, each * size, size))) for each in multiples])
+        def close(change: float) -> Maker:
+            return methodcaller("other_close", cut, change, size, undone=bool(nudge))
 
-        if len(changes := closing(CLOSES)) < len(CLOSES):
+        changes = self.changes([(cut, Job(close(each))) for each in size * CLOSES])
+        if len(changes) < len(CLOSES):
             return np.zeros(len(prober.names), bool)
         earned = np.array([each.at_cut for each in changes])
-        most, exposure = np.abs(earned).max(axis=0), np.maximum(prober.usual / self._market.deviation, LEAST_EXPOSURE)
-        bend = _bend(size * CLOSES, earned) / np.maximum(most, size * exposure)
+        most, bend = np.abs(earned).max(axis=0), _bend(size * CLOSES, earned)
+        usual = size * np.maximum(prober.usual / self._market.deviation, LEAST_EXPOSURE)
         if nudge:
-            found = (bend < -NUDGED_BEND) & np.all([each.same_fit for each in changes], axis=0)
+            found = (bend < -NUDGED_BEND * np.maximum(most, usual)) & np.all(
+                [each.same_fit for each in changes], axis=0
+            )
         else:
-            found = (np.abs(bend) > BEND) & (most > 2 * BEND * size * exposure)
+            found = (np.abs(bend) > np.maximum(BEND * most, COSTS * usual)) & (most > 2 * COSTS * usual)
             found &= ~np.any([each.moved & ~each.near for each in changes], axis=0)
-            # An option bends too, but it pays or earns a premium when nothing moves.
-            overnight = 2 * exposure * np.abs(self._market.real.gap[cut]).max()
-            for still in closing([0]) if found.any() else ():
-                found &= np.abs(still.at_cut) <= 0.3 * prober.usual + overnight
+        # An option bends too, but it pays or earns a premium when nothing moves.
+        for still in prober.returns([Job(methodcaller("standstill", cut))] if found.any() else []):
+            found &= still is not None and np.abs(prober.earned_by(still, cut)) <= 0.5 * prober.usual
         self.note(found, self._rows(cut), cut)
         return np.asarray(found)
 

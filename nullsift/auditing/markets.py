@@ -60,7 +60,7 @@ class Market:
         self._free = listed
         sizes = np.where(self.real.total != 0, self.real.total, np.nan)
         moved = np.isfinite(sizes).any(axis=0)
-        self.deviation = float(np.median(np.sqrt(np.nanmean(sizes[:, moved] ** 2, axis=0)))) if moved.any() else 0.0
+        self.deviation = float(np.median(np.sqrt(np.nanmean(sizes[:, moved] ** 2, axis=0)))) if moved.any() else STILL
 
     def __len__(self) -> int:
         return len(self.seen)
@@ -101,8 +101,11 @@ class Market:
         gap, body, above, below = (own + share * (theirs - own) for own, theirs in parts)
         return Moves(gap, body, above, below, other.first)
 
-    def other_close(self, cut: int, change: float, reach: float) -> Moves:
-        """The bar `cut` has its real open, a range of `reach` either way, and a body with this simple `change`."""
+    def other_close(self, cut: int, change: float, reach: float, *, undone: bool = False) -> Moves:
+        """The bar `cut` has its real open, a range of `reach` either way, and a body with this simple `change`.
+
+        If that is `undone` by the next bar, later prices are as they were.
+        """
         moves = replace(deepcopy(self.real), first=cut)
         body, there = np.log1p(change), self._free[cut]
         moves.body[cut, there] = body
@@ -110,6 +113,14 @@ class Market:
         moves.below[cut, there] = np.where(self._opens[cut, there], min(body, 0), body) - np.log1p(-reach)
         # Whatever is bought at this close then gains nothing overnight.
         moves.gap[cut + 1 : cut + 2] = 0
+        if undone and cut + 1 < len(self):
+            moves.body[cut + 1] -= np.sum(moves.total - self.real.total, axis=0)
+        return moves
+
+    def standstill(self, cut: int) -> Moves:
+        """No price moves during the bar `cut`, or overnight on either side of it."""
+        moves = self.other_close(cut, 0, 0)
+        moves.gap[cut] = 0
         return moves
 
     def frame(self, moves: Moves | None, outside_from: int | None = None) -> Any:

@@ -116,12 +116,14 @@ class Prober:
         for lead in np.unique(self.leads):
             np.add.at(scores, self.ends + lead, (self.switched + 0.01 * self.active) @ (weights * (self.leads == lead)))
         traded, found = self.ends[self.active[:, trials].any(axis=1) | ~self.active[:, trials].any()], []
-        last = min(int(traded[-1]), len(self.market) - 2)
-        span = np.arange(max(min(int(traded[len(traded) // 8]), last - 2 * count), 1), max(last, 2 * count) + 1)
+        last = len(self.market) - 2
+        span = np.arange(max(min(int(traded[len(traded) // 8]), last - 2 * count), 1), last + 1)
         for stretch in np.array_split(span, count):
-            bars = stretch[np.argsort(np.abs(stretch - stretch.mean()), kind="stable")]
-            found.append(int(bars[np.argmax(np.where(self._used[bars], -1, scores[bars].round(6)))]))
-        self._used[found] = True
+            # A turning point in another stretch is better than none.
+            worth = np.where(self._used[span], -1, scores[span].round(6) * np.where(np.isin(span, stretch), 1, 0.4))
+            order = np.argsort(np.abs(span - stretch.mean()), kind="stable")
+            found.append(int(span[order[worth[order].argmax()]]))
+            self._used[found[-1]] = True
         return found
 
     def _like_real(self, panel: Panel) -> Floats:

@@ -6,13 +6,16 @@ from operator import methodcaller
 import numpy as np
 
 from nullsift.auditing.look_ahead import Investigation
+from nullsift.auditing.probes import ROUNDING
 from nullsift.auditing.subject import Job
 from nullsift.figures import counted
 from nullsift.messages import listed
 from nullsift.panel import Floats, Mask
 from nullsift.validation.audits import LookAhead, LookAheadKind
 
-MOST_HALVINGS, HALVINGS_OF_A_JUMP, FEW = 8, 3, 2
+MOST_HALVINGS, HALVINGS_OF_A_JUMP, FEW = 14, 5, 2
+# Of a trial's usual return.
+SLIGHT = 0.05
 NAMES_LISTED = 3
 
 
@@ -90,7 +93,7 @@ def _changes_by_degrees(found: Investigation) -> bool:
     """As the future is changed less and less, a fit changes less and less of the past. A choice jumps all at once."""
     assert found.deepest
     prober, (cut, trial, make) = found.prober, found.deepest
-    past, tolerance = prober.bars[:, trial] < cut, 1e-4 * prober.usual[trial]
+    past, tolerance = prober.bars[:, trial] < cut, ROUNDING * prober.usual[trial]
 
     def past_at(share: float) -> Floats | None:
         returns = next(prober.returns([Job(methodcaller("towards", make, share))]))
@@ -105,7 +108,8 @@ def _changes_by_degrees(found: Investigation) -> bool:
         if ends[1] is None or not apart(*ends) or (middle := past_at((low + high) / 2)) is None:  # type: ignore[arg-type]
             return False
         lower, upper = apart(ends[0], middle), apart(middle, ends[1])
-        if 0 < min(lower or upper, upper or lower) <= FEW:
+        is_slight = np.abs(middle - ends[0]).max() < SLIGHT * prober.usual[trial]
+        if 0 < min(lower or upper, upper or lower) <= FEW or (lower and is_slight):
             return True
         whole_steps = 0 if lower and upper else whole_steps + 1
         if whole_steps == HALVINGS_OF_A_JUMP:

@@ -95,9 +95,13 @@ def _from_pandas(frame: Any, role: str) -> Table:
     check_headings(role, headings + names)
     kept = [position for position, level in enumerate(frame.index.names) if level in levels]
     columns = [frame.index.get_level_values(position).to_series() for position in kept]
-    columns += [column for _, column in frame.items()]
-    cells = dict(zip(headings + names, map(_from_pandas_column, columns), strict=True))
-    return Table(role, pl.DataFrame(cells), parameters)
+    cells = list(map(_from_pandas_column, columns))
+    # pandas is slow to hand over its columns one by one.
+    if all(dtype == np.float64 for dtype in frame.dtypes):
+        cells += [pl.Series(values) for values in np.ascontiguousarray(frame.to_numpy().T)]
+    else:
+        cells += [_from_pandas_column(column) for _, column in frame.items()]
+    return Table(role, pl.DataFrame(dict(zip(headings + names, cells, strict=True))), parameters)
 
 
 def _from_pandas_column(column: Any) -> pl.Series:
