@@ -4,7 +4,6 @@ import numpy as np
 import optuna
 import pandas as pd
 
-optuna.logging.set_verbosity(optuna.logging.ERROR)
 LOOKBACKS = (1, 5, 20, 60)
 
 
@@ -20,6 +19,7 @@ def search(prices: pd.DataFrame) -> pd.Series:
         earned = backtest([trial.suggest_float(f"weight_{days}", -1, 1) for days in LOOKBACKS])
         return earned.mean() / earned.std()
 
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
     study.optimize(objective, n_trials=25)
     return backtest(list(study.best_params.values()))

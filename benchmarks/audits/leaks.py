@@ -55,7 +55,7 @@ def month_dated_by_its_start(bars, leak):
 
 
 def weekly_close_filled_backwards(bars, leak):
-    weekly = bars.close.where(bars.index.dayofweek == 4)
+    weekly = bars.close.where(bars.index.day_of_week == 4)
     return held(np.sign((weekly.bfill() if leak else weekly.ffill()) - bars.close.shift(5)), bars)
 
 

@@ -120,8 +120,10 @@ class Prices:
             values[:, columns] = np.where(np.isnan(new), values[:, columns], new)
         for at, asset in enumerate(self._assets):
             for column in map(self.moving.index, asset.inside if asset.bar.keys() >= {"high", "low"} else ()):
-                low, high, moved = (each[self._cells([at])][:, 0] for each in (bars["low"], bars["high"], growth))
-                np.copyto(values[:, column], values[:, column].clip(low, high), where=(moved != 1) & (low <= high))
+                grids = bars["low"], bars["high"], self.bars["low"], self.bars["high"]
+                low, high, *real = (each[self._cells([at])][:, 0] for each in grids)
+                moved = ((low != real[0]) | (high != real[1])) & (low <= high)
+                np.copyto(values[:, column], values[:, column].clip(low, high), where=moved)
         positions = [self._positions[name] for name in (*self.moving, *echoes)]
         reordered = {self._positions[name]: rows for name, rows in taken.items()}
         return refilled(self.source, positions, np.column_stack([values, *echoes.values()]), reordered)

@@ -40,10 +40,11 @@ def within(seconds: float, call: Callable[[], R]) -> R:
     result = Future[R]()
 
     def work() -> None:
-        try:
-            result.set_result(call())
-        except BaseException as error:
-            result.set_exception(error)
+        with suppress(_Abandoned):
+            try:
+                result.set_result(call())
+            except BaseException as error:
+                result.set_exception(error)
 
     (thread := threading.Thread(target=copy_context().run, args=(work,), daemon=True)).start()
     try:
@@ -93,13 +94,14 @@ def in_order(submit: Callable[[A], Any], items: Iterable[A], ahead: int) -> Iter
 
 
 class Helper:
-    """A process that has the search. It ends when this one does."""
+    """A process that has the search, and ends when this one does. What the search prints there is dropped."""
 
     def __init__(self, packed: bytes) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-m", "nullsift.runtime.helper", str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
             env=ONE_THREAD | os.environ | {"PYTHONPATH": os.pathsep.join(each or "." for each in sys.path)},
         )
         self._introduction = packed
@@ -145,7 +147,8 @@ class Crew:
         self._subject, self._expected, self._seats = subject, expected, SimpleQueue[Helper | None]()
         wanted = size if apart else (size - 1) * (subject.seconds >= SECONDS_WORTH_HELP)
         self._packed = pack(subject) if wanted and not subject.writes_files else None
-        self._helpers, self._lock, self._closed, self._has_seat = list[Helper](), threading.Lock(), False, False
+        self._helpers, self._lock = list[Helper](), threading.Lock()
+        self._closed = self._has_seat = self._has_told = False
         self._threads = ThreadPoolExecutor(size + 1)
         self.size = size if self._packed else 1
         if wanted and not self._packed:
@@ -199,6 +202,9 @@ class Crew:
                 self._seats.put(helper)
             else:
                 helper.close()
+                if not self._closed and not self._has_told:
+                    self._has_told = True
+                    log.info("Another process did not find the same champion, so the search runs in this one.")
                 self._sit()
 
         threading.Thread(target=induct, daemon=True).start()
