@@ -15,7 +15,8 @@ def audit_flow(audit: StudyAudit) -> Flow[..., AuditFindings]:
     @flow(
         name="nullsift-audit",
         flow_run_name="audit {study}",
-        task_runner=ThreadPoolTaskRunner(max_workers=cores()),
+        # One more than the helpers, so that none waits while a task begins or ends.
+        task_runner=ThreadPoolTaskRunner(max_workers=cores() + 1),
         persist_result=False,
     )
     def audit_search(study: str, workspace: str) -> AuditFindings:

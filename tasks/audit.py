@@ -21,7 +21,7 @@ from nullsift.validation.audits import AuditFindings
 from nullsift.validation.tabulation import versions
 
 # A task should last long enough to hide its own cost, on this machine and on a cluster.
-SECONDS_OF_A_TASK, SECONDS_ON_DASK, MOST_IN_A_TASK = 0.4, 1.5, 8
+SECONDS_OF_A_TASK, SECONDS_ON_DASK, MOST_IN_A_TASK = 1.0, 2.0, 10
 
 
 @step("replay the search")

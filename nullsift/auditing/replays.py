@@ -69,9 +69,11 @@ class Ranking:
 
 def rank(run: Run, scores: Scores, most: int, seed: int, alpha: float, kept: Replays) -> Ranking:
     """Replay until the answer is clear."""
-    ranking, advance = Ranking(scores, most, alpha), meter("Replaying the search", most)
+    ranking, advance = Ranking(scores, most, alpha), None
     for reply in _replies(run, most, seed, kept):
         ranking.add(reply)
+        # The wait for workers is no guide to what is left.
+        advance = advance or meter("Replaying the search", most)
         advance(1)
         if ranking.is_clear:
             break
