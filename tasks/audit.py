@@ -1,10 +1,13 @@
 """An audit's calls of the search, fanned out as tasks on processes or on a Dask cluster."""
 
 import pickle
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache, partial
-from itertools import chain, islice
+from itertools import islice
+
+from prefect.futures import PrefectFuture
 
 from nullsift.auditing.pipeline import Conclusion, run_audit
 from nullsift.auditing.replays import Replays
@@ -12,7 +15,7 @@ from nullsift.auditing.subject import Best, Failed, Job, Reply, Run, Subject
 from nullsift.errors import InputError
 from nullsift.ledger.audits import StudyAudit
 from nullsift.progress import log
-from nullsift.runtime.crew import Crew, agrees, attempt, in_order, pack
+from nullsift.runtime.crew import Crew, agrees, attempt, pack
 from nullsift.stats.threads import cores
 from nullsift.store.cache import ReplayCache
 from nullsift.tasks.bootstrap import cluster_threads
@@ -53,7 +56,7 @@ def _fanned_out(audit: StudyAudit) -> Iterator[Run]:
         with closing(Crew(subject, audit.case.best, cores(), apart=True)) as crew:
             yield partial(_as_tasks, crew.call, crew.size, SECONDS_OF_A_TASK / subject.seconds)
         return
-    if subject.writes_files or (packed := pack(subject)) is None:
+    if subject.outputs.writes_files or (packed := pack(subject)) is None:
         raise InputError("The search can't be sent to Dask: it returns a file, or can't be pickled. Leave out --dask.")
     run = partial(_as_tasks, partial(_on_a_worker, packed), threads, SECONDS_ON_DASK / subject.seconds)
     if not agrees(reply := next(run([Job(scored=True)])), audit.case.best):
@@ -65,8 +68,13 @@ def _fanned_out(audit: StudyAudit) -> Iterator[Run]:
 def _as_tasks(call: Callable[[Job], Reply], workers: int, size: float, jobs: Iterable[Job]) -> Iterator[Reply]:
     waiting = list(jobs)
     rest, most = iter(waiting), max(min(int(size), MOST_IN_A_TASK, -(-len(waiting) // workers)), 1)
-    batches = iter(lambda: list(islice(rest, most)), [])
-    return chain.from_iterable(in_order(lambda batch: call_search.submit(call, batch), batches, workers))
+    running = deque[PrefectFuture[list[Reply]]]()
+    while batch := list(islice(rest, most)):
+        running.append(call_search.submit(call, batch))
+        if len(running) > workers:
+            yield from running.popleft().result()
+    while running:
+        yield from running.popleft().result()
 
 
 def _on_a_worker(packed: bytes, job: Job) -> Reply:

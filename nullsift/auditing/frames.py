@@ -23,7 +23,7 @@ from nullsift.stats.arrays import Ints
 def offered(prices: Any, search: Any, options: ReadOptions) -> Iterator[Any]:
     """Data in memory as it is. A file in each form that a search may expect, that of its own library first."""
     if as_path(prices) is None:
-        if not isinstance(prices, pl.DataFrame | pl.LazyFrame | pl.Series | np.ndarray) and not _is_pandas(prices):
+        if not isinstance(prices, pl.DataFrame | pl.LazyFrame | pl.Series | np.ndarray) and not is_pandas(prices):
             raise InputError(
                 f"prices: a value of type {type(prices).__name__} can't be replayed. Give a file, a pandas or Polars "
                 "frame, or a NumPy array. Several assets go side by side, or in rows with a column of tickers."
@@ -62,7 +62,7 @@ def _typed(path: Any, options: ReadOptions) -> tuple[pl.DataFrame, str | None]:
     return frame[np.argsort(stamps.dates, kind="stable")], dates.name
 
 
-def _is_pandas(value: object) -> bool:
+def is_pandas(value: object) -> bool:
     return (pandas := sys.modules.get("pandas")) is not None and isinstance(value, pandas.DataFrame | pandas.Series)
 
 

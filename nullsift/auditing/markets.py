@@ -6,8 +6,7 @@ volatility, the tails and the correlations. The two flip apart, since a gap may 
 """
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -34,9 +33,26 @@ class Moves:
     below: Floats
     first: int = 0
 
-    @property
+    @cached_property
     def total(self) -> Floats:
         return self.gap + self.body
+
+
+class _Part:
+    """The gaps or the bodies, as a drift and a `residual` wherever they were `moving`. A stale price stays stale."""
+
+    def __init__(self, real: Floats, moving: Mask) -> None:
+        self._share = moving / np.maximum(moving.sum(axis=0), 1)
+        self._drift = np.where(moving, np.sum(real * self._share, axis=0), real)
+        self.residual, self._moves = real - self._drift, bool(moving.any())
+
+    def flipped(self, signs: Floats) -> Floats:
+        if not self._moves:
+            return self._drift
+        flipped = signs * self.residual
+        flipped -= flipped.sum(axis=0) * self._share
+        flipped += self._drift
+        return flipped
 
 
 class Market:
@@ -68,11 +84,8 @@ class Market:
     def replay(self, seed: Sequence[int]) -> Moves:
         """With no edge. Each asset ends where it really did, as after a permutation, so its drift is the real one."""
         signs = self._signs(seed)
-        parts = []
-        for real, (moving, residual), sign in zip((self.real.gap, self.real.body), self._parts, signs, strict=True):
-            flipped = sign * residual * self._scale
-            parts.append(np.where(moving, flipped + _mean(real, moving) - _mean(flipped, moving), real))
-        return self._with_wicks(parts[0], parts[1], turned=signs[1] < 0, first=0)
+        gap, body = (part.flipped(sign) for part, sign in zip(self._parts, signs, strict=True))
+        return self._with_wicks(gap, body, turned=signs[1] < 0, first=0)
 
     def fair(self, seed: Sequence[int], first: int) -> Moves:
         """With no drift either, from some date on. No position that is taken before a bar can expect to gain by it."""
@@ -106,7 +119,8 @@ class Market:
 
         If that is `undone` by the next bar, later prices are as they were.
         """
-        moves = replace(deepcopy(self.real), first=cut)
+        real = self.real
+        moves = Moves(real.gap.copy(), real.body.copy(), real.above.copy(), real.below.copy(), cut)
         body, there = np.log1p(change), self._free[cut]
         moves.body[cut, there] = body
         moves.above[cut, there] = np.log1p(reach) - np.where(self._opens[cut, there], max(body, 0), body)
@@ -114,7 +128,7 @@ class Market:
         # Whatever is bought at this close then gains nothing overnight.
         moves.gap[cut + 1 : cut + 2] = 0
         if undone and cut + 1 < len(self):
-            moves.body[cut + 1] -= np.sum(moves.total - self.real.total, axis=0)
+            moves.body[cut + 1] -= np.sum(moves.gap + moves.body - real.total, axis=0)
         return moves
 
     def standstill(self, cut: int) -> Moves:
@@ -162,29 +176,25 @@ class Market:
         return found
 
     @cached_property
-    def _parts(self) -> list[tuple[Mask, Floats]]:
-        """Where the gaps and the bodies moved, and by how much beyond their drift. A stale price stays stale."""
-        masks = [(part, self._free & (part != 0)) for part in (self.real.gap, self.real.body)]
-        return [(moving, (part - _mean(part, moving)) * moving) for part, moving in masks]
-
-    @cached_property
-    def _scale(self) -> Floats:
-        """What keeps each asset's volatility from close to close, once its gaps and bodies are unrelated."""
-        (_, gap), (_, body) = self._parts
-        apart = np.sum(gap**2 + body**2, axis=0)
-        return np.asarray(np.sqrt(np.sum((gap + body) ** 2, axis=0) / np.where(apart > 0, apart, 1)))
+    def _parts(self) -> list[_Part]:
+        """The gaps and the bodies, scaled so that the volatility from close to close stays once they are unrelated."""
+        gap, body = parts = [_Part(each, self._free & (each != 0)) for each in (self.real.gap, self.real.body)]
+        apart, together = np.sum(gap.residual**2 + body.residual**2, axis=0), gap.residual + body.residual
+        scale = np.sqrt(np.sum(together**2, axis=0) / np.where(apart > 0, apart, 1))
+        for part in parts:
+            part.residual *= scale
+        return parts
 
     def _signs(self, seed: Sequence[int]) -> Floats:
         """For each date's gaps, and for its bodies."""
         return np.random.default_rng(seed).choice([-1.0, 1.0], (2, len(self), 1))
 
     def _with_wicks(self, gap: Floats, body: Floats, turned: Mask, first: int) -> Moves:
-        real, later = self.real, (np.arange(len(self)) >= first)[:, None]
-        has_both = "high" in self.prices.bars and "low" in self.prices.bars
-        swapped = turned & later & has_both
-        return Moves(
-            gap, body, np.where(swapped, real.below, real.above), np.where(swapped, real.above, real.below), first
-        )
+        above, below = self.real.above, self.real.below
+        if self.prices.bars.keys() >= {"high", "low"}:
+            swapped = turned & (np.arange(len(self)) >= first)[:, None]
+            above, below = np.where(swapped, below, above), np.where(swapped, above, below)
+        return Moves(gap, body, above, below, first)
 
     def _bars(self, moves: Moves) -> Bars:
         real, old = self.real, self.prices.bars
@@ -208,10 +218,6 @@ class Market:
         chosen = (day[ranked] >= cut) & (day[ranked] < cut + BARS_OUTSIDE)
         rows[ranked[chosen]] = ranked[::-1][chosen]
         return rows
-
-
-def _mean(values: Floats, among: Mask) -> Floats:
-    return np.asarray(np.sum(values * among, axis=0) / np.maximum(among.sum(axis=0), 1))
 
 
 def _led(grid: Floats, lead: int) -> Floats:

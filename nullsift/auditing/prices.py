@@ -110,14 +110,15 @@ class Prices:
 
     def frame(self, bars: Bars, echoes: Mapping[str, Floats], taken: Mapping[str, Ints]) -> Any:
         """The user's frame with other `bars`, other values in the `echoes`, and some columns' cells reordered."""
-        values, growth = self._values.copy(), bars["close"] / self.bars["close"]
-        for (field, is_tied), (columns, assets) in self._anchors.items():
-            cells = self._cells(assets)
+        values = np.hstack([self._values, *(each[:, None] for each in echoes.values())])
+        for (field, is_tied), (columns, cells) in self._anchors.items():
             if field == "previous":
-                new = values[:, columns] * before(growth, np.isfinite(growth))[cells]
+                growth = bars["close"] / self.bars["close"]
+                grid = before(growth, np.isfinite(growth))
             else:
-                new = values[:, columns] * (bars[field] / self.bars[field])[cells] if is_tied else bars[field][cells]
-            values[:, columns] = np.where(np.isnan(new), values[:, columns], new)
+                grid = bars[field] / self.bars[field] if is_tied else bars[field]
+            new = grid.take(cells) * values[:, columns] if is_tied else grid.take(cells)
+            values[:, columns] = np.where(np.isnan(new), values[:, columns], new) if np.isnan(new.sum()) else new
         for at, asset in enumerate(self._assets):
             for column in map(self.moving.index, asset.inside if asset.bar.keys() >= {"high", "low"} else ()):
                 grids = bars["low"], bars["high"], self.bars["low"], self.bars["high"]
@@ -126,11 +127,11 @@ class Prices:
                 np.copyto(values[:, column], values[:, column].clip(low, high), where=moved)
         positions = [self._positions[name] for name in (*self.moving, *echoes)]
         reordered = {self._positions[name]: rows for name, rows in taken.items()}
-        return refilled(self.source, positions, np.column_stack([values, *echoes.values()]), reordered)
+        return refilled(self.source, positions, values, reordered)
 
     @cached_property
-    def _anchors(self) -> dict[tuple[str, bool], tuple[list[int], list[int]]]:
-        """For each field, the columns that are it or are tied to it, and their assets."""
+    def _anchors(self) -> dict[tuple[str, bool], tuple[list[int], Ints]]:
+        """For each field, the columns that are it or are tied to it, and where their values are in a flat grid."""
         found: dict[tuple[str, bool], tuple[list[int], list[int]]] = {}
         places = {name: column for column, name in enumerate(self.moving)}
         for at, asset in enumerate(self._assets):
@@ -138,7 +139,8 @@ class Prices:
                 columns, assets = found.setdefault((field, name in asset.tied), ([], []))
                 columns.append(places[name])
                 assets.append(at)
-        return found
+        shape = self.bars["close"].shape
+        return {key: (own, np.ravel_multi_index(self._cells(assets), shape)) for key, (own, assets) in found.items()}
 
     @cached_property
     def fingerprint(self) -> str:

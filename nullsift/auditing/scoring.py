@@ -8,7 +8,7 @@ import numpy as np
 from nullsift.auditing.markets import Market, Moves
 from nullsift.errors import InputError
 from nullsift.inputs.benchmark import parse_terms
-from nullsift.panel import Calendar, Floats, Keys, Panel, Sweep, period_keys, reindexed
+from nullsift.panel import Calendar, Floats, Keys, Mask, Panel, Sweep, period_keys, reindexed
 from nullsift.parameters import spelt
 from nullsift.plan import Plan, source_of
 from nullsift.stats.arrays import Ints
@@ -76,12 +76,14 @@ class Yardstick:
         names = [name for name in panel.names if name not in self.aside]
         returns = panel.values.T[[name not in self.aside for name in panel.names]] if self.aside else panel.values.T
         benchmarks, factors, cash = self._beside(panel, moves)
-        own = np.array([self._asset(name, trials) for name in names]) if plan.benchmark_by else np.zeros(len(names))
-        series = np.empty(returns.shape)
-        for asset in np.unique(own).astype(int):
+        own = (
+            np.array([self._asset(name, trials) for name in names]) if plan.benchmark_by else np.zeros(len(names), int)
+        )
+        t, periods, skew = np.empty((3, len(names)))
+        for asset in np.unique(own):
             rows = own == asset if plan.benchmark_by else slice(None)
-            series[rows] = measured(returns[rows], benchmarks[asset], plan.measure, factors, cash).series
-        t, periods, skew = t_statistics(series)
+            series = measured(returns[rows], benchmarks[asset], plan.measure, factors, cash).series
+            t[rows], periods[rows], skew[rows] = t_statistics(series)
         # Hall (1992).
         bias = skew / np.sqrt(periods)
         unskewed = t + bias * t**2 / 3 + bias**2 * t**3 / 27 + bias / 6
@@ -124,14 +126,22 @@ class Yardstick:
 
 def t_statistics(series: Floats) -> tuple[Floats, Ints, Floats]:
     """Each row's t, periods and skew. Loading the validation's kernels would take a helper longer than these do."""
-    seen = ~np.isnan(series)
-    periods, centred = np.maximum(seen.sum(axis=1), 2), np.where(seen, series, 0)
-    active, mean = np.count_nonzero(np.abs(centred) > ABSOLUTE_ROUNDING, axis=1), centred.sum(axis=1) / periods
-    np.subtract(centred, mean[:, None], out=centred, where=seen)
-    deviation = np.sqrt(np.einsum("ij,ij->i", centred, centred) / (periods - 1))
+    missing = np.isnan(series)
+    periods, x = (
+        np.maximum(series.shape[1] - _count(missing), 2),
+        np.where(missing, 0, series) if missing.any() else series,
+    )
+    mean, square = x.sum(axis=1) / periods, np.einsum("ij,ij->i", x, x) / periods
+    third = np.einsum("ij,ij,ij->i", x, x, x) / periods - 3 * mean * square + 2 * mean**3
+    deviation = np.sqrt(np.maximum(square - mean**2, 0) * periods / (periods - 1))
+    active = _count((x > ABSOLUTE_ROUNDING) | (x < -ABSOLUTE_ROUNDING))
     deviation = np.where((active >= MIN_PERIODS) & varies(mean, deviation), deviation, np.nan)
-    skew = np.einsum("ij,ij,ij->i", centred, centred, centred) / periods / deviation**3
-    return mean * np.sqrt(periods) / deviation, periods, skew
+    return mean * np.sqrt(periods) / deviation, periods, third / deviation**3
+
+
+def _count(mask: Mask) -> Ints:
+    """For each row, several times as fast as `count_nonzero`."""
+    return np.asarray(np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int64))
 
 
 def _among(benchmark: str, columns: Collection[str]) -> dict[str, float]:

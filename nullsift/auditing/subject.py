@@ -5,7 +5,7 @@ import inspect
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,11 +13,11 @@ import numpy as np
 
 from nullsift.auditing.frames import offered
 from nullsift.auditing.markets import Market, Moves
+from nullsift.auditing.outputs import Outputs, is_empty
 from nullsift.auditing.prices import Prices
 from nullsift.auditing.scoring import Scores, Yardstick
 from nullsift.errors import InputError
 from nullsift.inputs.files import as_path
-from nullsift.inputs.reading import read
 from nullsift.messages import first_line, printable
 from nullsift.options import ReadOptions
 from nullsift.panel import Calendar, Mask, Panel, Sweep
@@ -64,15 +64,13 @@ Run = Callable[[Iterable[Job]], Iterator[Reply]]
 
 @dataclass(frozen=True)
 class Subject:
-    """The `seconds` that the real call took, and the `timeout` of any other. One that `writes_files` runs alone."""
+    """The `seconds` that the real call took, and the `timeout` of any other."""
 
     search: Search
     market: Market
-    reading: ReadOptions
-    period: str
+    outputs: Outputs
     seconds: float
     timeout: float
-    writes_files: bool
     yardstick: Yardstick | None = None
 
     def attempt(self, job: Job) -> Reply:
@@ -83,15 +81,12 @@ class Subject:
         except (Exception, SystemExit) as error:
             return Failed(f"raised {described(error)}")
         try:
-            # The real returns have vouched for the kind and the units.
-            trials = trials_of(output, self.market, ReadOptions(kind="returns", units="decimal") | self.reading)
-            if trials.returns.calendar.period != self.period:
-                return Failed(f"returned {trials.returns.calendar.period} periods")
+            trials = self.outputs.read(output)
             if not (job.scored and self.yardstick):
                 return trials.returns
             return Best.of(self.yardstick.scores(trials, moves))
         except (InputError, KeyError) as error:
-            return Failed("returned nothing" if _is_empty(output) else f"returned what can't be read: {error}")
+            return Failed("returned nothing" if is_empty(output) else f"returned what can't be read: {error}")
 
 
 def first_call(
@@ -115,26 +110,14 @@ def first_call(
             errors.append(error)
             continue
         seconds = time.perf_counter() - started
-        if _is_empty(output):
+        if is_empty(output):
             raise InputError(f"{name_of(search)} returned nothing. Return its trials' returns, or its winner's.")
-        trials = trials_of(output, market, reading)
-        timeout, period = timeout or max(PATIENCE * seconds, LEAST_SECONDS), trials.returns.calendar.period
-        return Subject(search, market, reading, period, seconds, timeout, _is_files(output)), trials
-    raise InputError(f"On the real prices, {name_of(search)} raised {described(errors[0])}") from errors[0]
-
-
-def trials_of(output: Any, market: Market, reading: ReadOptions) -> Sweep:
-    """Rows without dates end where the prices do: a warm-up is dropped from the start."""
-    trials, calendar = read(output, "zero", reading, minimum=1), market.prices.calendar
-    if (panel := trials.returns).calendar.period != "undated":
-        if calendar.period == "undated":
-            raise InputError("The search returns dates that the prices lack. Give the prices their dates.")
-        return trials
-    if (rows := len(panel.calendar)) > len(calendar):
-        raise InputError(
-            f"The search returns {rows:,} rows without dates, for {len(calendar):,} dates of prices. Date them."
+        outputs, timeout = (
+            Outputs(output, market.prices.calendar, reading),
+            timeout or max(PATIENCE * seconds, LEAST_SECONDS),
         )
-    return replace(trials, returns=replace(panel, calendar=replace(calendar, dates=calendar.dates[-rows:])))
+        return Subject(search, market, outputs, seconds, timeout), outputs.real
+    raise InputError(f"On the real prices, {name_of(search)} raised {described(errors[0])}") from errors[0]
 
 
 def name_of(search: Search) -> str:
@@ -163,11 +146,3 @@ def described(error: BaseException) -> str:
 
 def _unwrapped(search: Search) -> Any:
     return _unwrapped(search.func) if isinstance(search, partial) else inspect.unwrap(search)
-
-
-def _is_empty(output: Any) -> bool:
-    return output is None or 0 in getattr(output, "shape", ()) or (isinstance(output, list | dict) and not output)
-
-
-def _is_files(output: Any) -> bool:
-    return as_path(output[0] if isinstance(output, list | tuple) else output) is not None

@@ -6,7 +6,7 @@
 `served`              Its concurrency limits are for a whole deployment, and drop or queue a trigger without merging it.
 `serve`, `address`    The life of `nullsift serve`, and how commands find it.
 `execution`           A flow in a command's own process, on threads or on a Dask `cluster`.
-`crew`, `helper`      Its process pool can't end a call that hangs, as a user's search may.
+`crew`, `helper`      Its process pool can't end a user's search that hangs, as these do, and `deadlines` does here.
 `inbox`, `alerts`     Sweeps that arrive as files, and news that goes out, under the workspace's `settings`.
 """
 

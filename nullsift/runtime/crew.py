@@ -1,6 +1,5 @@
-"""Calling a user's search within a time limit: in this process, and in helper processes that can be ended."""
+"""Calling a user's search: in this process, and in helper processes that can be ended."""
 
-import ctypes
 import os
 import pickle
 import subprocess
@@ -8,20 +7,18 @@ import sys
 import sysconfig
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import suppress
-from contextvars import copy_context
-from queue import SimpleQueue
-from typing import Any, TypeVar
+from itertools import islice
+from queue import Empty, SimpleQueue
 
 import cloudpickle
 
 from nullsift.auditing.subject import Best, Failed, Job, Reply, Subject
 from nullsift.progress import log
+from nullsift.runtime.deadlines import within
 
-A = TypeVar("A")
-R = TypeVar("R")
 # A quicker search is done before a helper could start.
 SECONDS_WORTH_HELP = 0.02
 SECONDS_TO_START = 120
@@ -31,34 +28,15 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-class _Abandoned(BaseException):
-    """Raised inside a call whose time is up. A search that catches every `Exception` does not stop it."""
-
-
-def within(seconds: float, call: Callable[[], R]) -> R:
-    """Raises `TimeoutError` when the time is up. A call that is stuck outside Python is left behind."""
-    result = Future[R]()
-
-    def work() -> None:
-        with suppress(_Abandoned):
-            try:
-                result.set_result(call())
-            except BaseException as error:
-                result.set_exception(error)
-
-    (thread := threading.Thread(target=copy_context().run, args=(work,), daemon=True)).start()
-    try:
-        return result.result(seconds)
-    finally:
-        if not result.done():
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Abandoned))
-
-
 def attempt(subject: Subject, job: Job) -> Reply:
     try:
         return within(subject.timeout, lambda: subject.attempt(job))
     except TimeoutError:
-        return Failed(f"hung: it had not returned after {subject.timeout:.3g} s, which --timeout sets")
+        return _hung(subject.timeout)
+
+
+def _hung(seconds: float) -> Failed:
+    return Failed(f"hung: it had not returned after {seconds:.3g} s, which --timeout sets")
 
 
 def pack(subject: Subject) -> bytes | None:
@@ -77,20 +55,9 @@ def pack(subject: Subject) -> bytes | None:
     return None
 
 
-def agrees(reply: Reply, expected: Reply) -> bool:
+def agrees(reply: Reply | None, expected: Best) -> bool:
     """Whether another process finds the same champion on the real prices."""
-    return isinstance(reply, Best) and isinstance(expected, Best) and abs(reply.t - expected.t) <= 1e-4
-
-
-def in_order(submit: Callable[[A], Any], items: Iterable[A], ahead: int) -> Iterator[Any]:
-    """The results of futures, of which only so many are asked for ahead of need."""
-    running = deque[Any]()
-    for item in items:
-        running.append(submit(item))
-        if len(running) > ahead:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    return isinstance(reply, Best) and abs(reply.t - expected.t) <= 1e-4
 
 
 class Helper:
@@ -108,23 +75,22 @@ class Helper:
 
     def ask(self, job: Job, seconds: float) -> Reply | None:
         """None if the process has ended."""
-
-        def exchange() -> Any:
-            assert self._process.stdin
-            assert self._process.stdout
+        assert self._process.stdin
+        assert self._process.stdout
+        late = threading.Event()
+        alarm = threading.Timer(seconds, lambda: (late.set(), self._process.kill()))
+        alarm.daemon = True
+        try:
             self._process.stdin.write(self._introduction + pickle.dumps(job))
             self._process.stdin.flush()
             self._introduction = b""
-            return pickle.load(self._process.stdout)
-
-        try:
-            return within(seconds, exchange)  # type: ignore[no-any-return]
-        except TimeoutError:
-            self.close()
-            return Failed(f"hung: it had not returned after {seconds:.3g} s, which --timeout sets")
+            alarm.start()
+            reply: Reply | None = pickle.load(self._process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             self.close()
-            return None
+            reply = _hung(seconds) if late.is_set() else None
+        alarm.cancel()
+        return reply
 
     @property
     def is_alive(self) -> bool:
@@ -137,74 +103,88 @@ class Helper:
 
 
 class Crew:
-    """`size` seats, each of which makes one call at a time. None among them is this process.
+    """`size` workers, which take jobs from one queue. This process is one of them, unless the crew is `apart`.
 
-    Helpers take their seats as they become ready, once they have found the `expected` champion on the real prices.
-    Unless the crew is `apart`, this process works from the start, and it takes the place of helpers that can't.
+    A helper begins once it has found the `expected` champion on the real prices.
     """
 
     def __init__(self, subject: Subject, expected: Best, size: int, *, apart: bool = False) -> None:
-        self._subject, self._expected, self._seats = subject, expected, SimpleQueue[Helper | None]()
-        wanted = size if apart else (size - 1) * (subject.seconds >= SECONDS_WORTH_HELP)
-        self._packed = pack(subject) if wanted and not subject.writes_files else None
-        self._helpers, self._lock = list[Helper](), threading.Lock()
-        self._closed = self._has_seat = self._has_told = False
-        self._threads = ThreadPoolExecutor(size + 1)
-        self.size = size if self._packed else 1
-        if wanted and not self._packed:
-            log.info("The search can't be sent to other processes, so it runs in this one alone.")
-        if not (apart and self._packed):
-            self._sit()
-        for _ in range(wanted if self._packed else 0):
-            self._hire()
+        self._subject, self._expected, self._apart = subject, expected, apart
+        self._queue, self._helpers = SimpleQueue[tuple[Job, Future[Reply]] | None](), list[Helper]()
+        self._closed, self._hiring, self._standing_in = False, threading.Lock(), threading.Lock()
+        self._wanted = size if apart else (size - 1) * (subject.seconds >= SECONDS_WORTH_HELP)
+        self._packed = pack(subject) if self._wanted and not subject.outputs.writes_files else None
+        self.size = self._wanted + (not apart)
+        for _ in range(self._wanted):
+            threading.Thread(target=self._serve, daemon=True).start()
 
     def call(self, job: Job) -> Reply:
-        """A helper may be killed from outside, so only a job that ends two is to blame."""
-        for _ in range(2):
-            seat = self._seats.get()
-            try:
-                if self._closed:
-                    break
-                reply = seat.ask(job, self._subject.timeout) if seat else attempt(self._subject, job)
-            finally:
-                self._seats.put(seat) if self._closed or seat is None or seat.is_alive else self._hire()
-            if reply is not None:
-                return reply
-        return Failed("ended its process")
+        return self._submit(job).result()
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Reply]:
-        if self.size == 1:
-            return map(self.call, jobs)
-        return in_order(lambda job: self._threads.submit(self.call, job), jobs, self.size)
+        """While the next reply is not in, this thread takes the next job."""
+        jobs, asked = iter(jobs), deque[Future[Reply]]()
+        try:
+            while True:
+                asked.extend(map(self._submit, islice(jobs, 2 * self.size - 1 - len(asked))))
+                if not asked:
+                    return
+                with suppress(Empty):
+                    while not asked[0].done() and (taken := self._queue.get_nowait()):
+                        self._do_here(*taken)
+                yield asked.popleft().result()
+        finally:
+            for future in asked:
+                future.cancel()
 
     def close(self) -> None:
-        with self._lock:
+        with self._hiring:
             self._closed = True
-        self._seats.put(None)
-        self._threads.shutdown(wait=False, cancel_futures=True)
         for helper in self._helpers:
             helper.close()
+        with suppress(Empty):
+            while taken := self._queue.get_nowait():
+                taken[1].cancel()
+        for _ in range(self._wanted):
+            self._queue.put(None)
 
-    def _sit(self) -> None:
-        with self._lock:
-            if not self._has_seat:
-                self._has_seat = True
-                self._seats.put(None)
-
-    def _hire(self) -> None:
-        def induct() -> None:
-            with self._lock:
-                if self._closed or self._packed is None:
-                    return
-                self._helpers.append(helper := Helper(self._packed))
-            reply = helper.ask(Job(scored=True), SECONDS_TO_START + self._subject.timeout)
-            if reply is not None and agrees(reply, self._expected):
-                self._seats.put(helper)
+    def _submit(self, job: Job) -> Future[Reply]:
+        future = Future[Reply]()
+        with self._hiring:
+            if self._closed:
+                future.set_result(Failed("was not called"))
             else:
-                helper.close()
-                if not self._closed and not self._has_told:
-                    self._has_told = True
-                    log.info("Another process did not find the same champion, so the search runs in this one.")
-                self._sit()
+                self._queue.put((job, future))
+        return future
 
-        threading.Thread(target=induct, daemon=True).start()
+    def _do_here(self, job: Job, future: Future[Reply]) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(attempt(self._subject, job))
+            except Exception as error:
+                future.set_exception(error)
+
+    def _serve(self) -> None:
+        """A helper may be killed from outside, so only a job that ends two is to blame."""
+        helper = self._hire()
+        while helper and (taken := self._queue.get()):
+            job, future = taken
+            if future.set_running_or_notify_cancel():
+                if (reply := helper.ask(job, self._subject.timeout)) is None and (helper := self._hire()):
+                    reply = helper.ask(job, self._subject.timeout)
+                future.set_result(reply or Failed("ended its process"))
+            helper = helper if helper and helper.is_alive else self._hire()
+        if not self._closed and self._standing_in.acquire(blocking=False):
+            log.info("Other processes can't repeat the search, so it runs in this one.")
+            while self._apart and (taken := self._queue.get()):
+                self._do_here(*taken)
+
+    def _hire(self) -> Helper | None:
+        with self._hiring:
+            if self._closed or self._packed is None:
+                return None
+            self._helpers.append(helper := Helper(self._packed))
+        if agrees(helper.ask(Job(scored=True), SECONDS_TO_START + self._subject.timeout), self._expected):
+            return helper
+        helper.close()
+        return None

@@ -39,7 +39,10 @@ def test_a_finding_names_the_trials_the_date_and_the_reach(bars):
 
 def test_a_price_filled_backwards_is_found_at_its_gap(trending):
     prices = trending.close.mask(np.isin(np.arange(len(trending)), [300, 301]))
-    found = [audit(lambda prices, fill=fill: fill(prices).pct_change(), prices) for fill in (pd.Series.bfill, pd.Series.ffill)]
+    found = [
+        audit(lambda prices, fill=fill: fill(prices).pct_change(), prices)
+        for fill in (pd.Series.bfill, pd.Series.ffill)
+    ]
     assert [[each.first_date for each in one.look_ahead] for one in found] == [[str(prices.index[300].date())], []]
 
 

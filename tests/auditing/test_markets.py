@@ -75,7 +75,11 @@ def test_late_listings_gaps_stale_prices_and_splits_stay():
 def test_every_layout_gets_the_same_market():
     real = markets.closes(2, assets=2, days=100).rename_axis("date")
     expected = replayed(real).to_numpy()
-    long = real.melt(ignore_index=False, var_name="ticker", value_name="close").reset_index().sample(frac=1, random_state=0)
+    long = (
+        real.melt(ignore_index=False, var_name="ticker", value_name="close")
+        .reset_index()
+        .sample(frac=1, random_state=0)
+    )
     layouts = [
         (pl.from_pandas(real.reset_index()), lambda new: new.drop("date")),
         (pl.from_pandas(real.reset_index()).lazy(), lambda new: new.collect().drop("date")),
@@ -87,7 +91,8 @@ def test_every_layout_gets_the_same_market():
         (long.set_index(["ticker", "date"]), lambda new: new.close.unstack(0)),
     ]
     for frame, wide in layouts:
-        assert type(new := replayed(frame)) is type(frame)
+        new = replayed(frame)
+        assert type(new) is type(frame)
         np.testing.assert_allclose(np.asarray(wide(new)), expected, rtol=1e-5)
     assert replayed(real.asset_0).name == "asset_0"
 

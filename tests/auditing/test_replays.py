@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from operator import methodcaller
 
@@ -19,6 +19,7 @@ from nullsift.auditing.replays import FEWEST, Ranking, is_hopeless
 from nullsift.auditing.scoring import Scores
 from nullsift.auditing.subject import Best, Failed, Job
 from nullsift.plan import Plan
+from nullsift.runtime import deadlines
 from nullsift.runtime.crew import Crew
 from nullsift.validation.universe import Universe
 
@@ -123,16 +124,33 @@ def hang(_):
     ],
 )
 def test_a_replay_that_fails_counts_against_the_search(fault, cause, trending):
-    calls, threads = [], threading.active_count()
+    calls = []
 
     def search(prices):
         calls.append(prices)
         return fault(prices) if len(calls) == 5 else momentum(prices)
 
-    found = audit(search, trending, timeout=2 if fault is hang else None)
+    found = audit(search, trending, timeout=1 if fault is hang else None)
     assert (found.verdict, found.failed, found.p, found.conclusive) == ("not_supported", 1, 2 / 16, False)
     assert found.failures[0].cause.startswith(cause)
-    assert threading.active_count() <= threads
+
+
+@pytest.mark.parametrize("way", [deadlines._by_alarm, deadlines._on_a_thread])
+def test_a_call_is_stopped_though_it_catches_errors(way):
+    stopped = threading.Event()
+
+    def stubborn():
+        try:
+            while True:
+                with suppress(Exception):
+                    hang(None)
+        finally:
+            stopped.set()
+
+    with pytest.raises(TimeoutError):
+        way(0.05, stubborn)
+    assert stopped.wait(5)
+    assert way(5, lambda: 7) == 7
 
 
 @pytest.mark.parametrize(
@@ -160,7 +178,10 @@ def test_a_helper_that_dies_or_hangs_is_replaced(trending, tmp_path):
         return momentum(prices)
 
     subject, real = real_run(search, trending, {"timeout": 2})
-    case, job = Case.of(subject, real, Universe.of(real, Plan("zero"))), Job(methodcaller("replay", (0, 0)), scored=True)
+    case, job = (
+        Case.of(subject, real, Universe.of(real, Plan("zero"))),
+        Job(methodcaller("replay", (0, 0)), scored=True),
+    )
     with closing(Crew(case.subject, case.best, 1, apart=True)) as crew:
         expected = case.subject.attempt(job)
         (tmp_path / "order-die").touch()

@@ -87,7 +87,9 @@ def test_a_failure_stands_against_other_seeds_and_other_functions():
     found = findings(study)
     assert (found.verdict, found.objections, found.portfolio) == ("fragile", ["audit"], None)
     with duckdb.connect(study.workspace.database, read_only=True) as store:
-        rows = store.sql("SELECT search, source_fingerprint, prices_fingerprint FROM audits ORDER BY revision").fetchall()
+        rows = store.sql(
+            "SELECT search, source_fingerprint, prices_fingerprint FROM audits ORDER BY revision"
+        ).fetchall()
     assert rows[0] == ("greedy", first.source_fingerprint, first.prices_fingerprint)
     assert (len(rows), rows[1][1] != rows[0][1], rows[1][2]) == (2, True, rows[0][2])
 

@@ -15,6 +15,7 @@ from nullsift.messages import listed
 # Most languages that are written in Latin letters differ from these in at most three.
 _INITIALS = "jfmamjjasond"
 _NUMBERED = re.compile(r"m?0?(\d+)(\.0|\s*[月월])?", re.IGNORECASE)
+_YEAR = r"^\s*(19|20)\d\d(\.0|[*年\s]*)$"
 _WIDEST = 24
 
 
@@ -47,9 +48,7 @@ def unfolded(table: Table) -> Table:
 def _has_years(column: pl.Series) -> bool:
     if column.dtype != pl.String and not column.dtype.is_numeric():
         return False
-    return (
-        column[0] is not None and column.alias("").cast(pl.String).str.contains(r"^\s*(19|20)\d\d(\.0|[*年\s]*)$").all()
-    )
+    return bool(re.match(_YEAR, str(column[0]))) and column.alias("").cast(pl.String).str.contains(_YEAR).all()
 
 
 def _are_months(names: Sequence[str]) -> bool:
