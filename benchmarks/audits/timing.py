@@ -27,19 +27,19 @@ SHAPES = {
 
 def search(prices, trials, log):
     """Momentum, padded with arithmetic to a tenth of a second of processor time."""
-    started, level = time.thread_time(), np.log(prices.to_numpy())
+    began, started, level = time.perf_counter(), time.thread_time(), np.log(prices.to_numpy())
     returns = np.expm1(np.diff(level, axis=0))
     sides = (np.sign(level - np.vstack([level[:back], level[:-back]]))[:-1] for back in range(1, trials + 1))
     found = pd.DataFrame({f"mom_{k}": (side * returns).mean(axis=1) for k, side in enumerate(sides)}, prices.index[1:])
     while time.thread_time() - started < SECONDS:
         sum(range(20_000))
     with log.open("a") as file:
-        file.write(".")
+        print(time.perf_counter() - began, file=file)
     return found
 
 
 def measured(shape, in_study):
-    """The seconds and the calls of an audit, once a first has loaded the code and started any server."""
+    """An audit's seconds, those inside the search, and its calls, once a first has started any server."""
     trials, assets, days, autocorrelation = SHAPES[shape]
     with TemporaryDirectory() as folder:
         for seed, replays in ((1, 19), (0, 199)):
@@ -47,7 +47,8 @@ def measured(shape, in_study):
             audit = nullsift.Study(f"timed-{seed}", folder).audit if in_study else nullsift.audit
             log, started = Path(folder, f"calls-{seed}"), time.perf_counter()
             found = audit(partial(search, trials=trials, log=log), prices, "zero", replays=replays)
-        return time.perf_counter() - started, log.stat().st_size, found.replays
+        seconds, calls = time.perf_counter() - started, np.loadtxt(log)
+    return seconds, calls.sum(), len(calls), found.replays
 
 
 def on_cores(count, shape, in_study):
@@ -62,6 +63,6 @@ if __name__ == "__main__":
         sys.exit()
     print("| audit | replays | calls | one core, s | own cost | two cores, s | speed-up |\n" + "| --- " * 7 + "|")
     for shape, in_study in [*((shape, False) for shape in SHAPES), (next(iter(SHAPES)), True)]:
-        (one, calls, replays), (two, *_) = (on_cores(count, shape, in_study) for count in (1, 2))
-        figures = f"{replays} | {calls} | {one:.1f} | {one / (calls * SECONDS) - 1:.1%} | {two:.1f} | {one / two:.2f}"
+        (one, inside, calls, replays), (two, *_) = (on_cores(count, shape, in_study) for count in (1, 2))
+        figures = f"{replays} | {calls} | {one:.1f} | {one / inside - 1:.1%} | {two:.1f} | {one / two:.2f}"
         print(f"| {shape}{', in a study' * in_study} | {figures} |", flush=True)

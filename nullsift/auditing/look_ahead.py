@@ -123,16 +123,21 @@ class Investigation:
                 self.deepest = cut, self.champion if far[self.champion] else int(far.argmax()), job.moves
         return found
 
-    def bends(self, cut: int, nudge: float | None = None) -> Mask:
-        """The trials whose position on this bar depends on how it closes."""
-        prober, size = self.prober, nudge or self.shock
+    def bends(self, cuts: Sequence[int], nudge: float | None = None) -> Mask:
+        """The trials whose position on any of these bars depends on how it closes."""
+        size, found = nudge or self.shock, np.zeros(len(self.far), bool)
 
-        def close(change: float) -> Maker:
-            return methodcaller("other_close", cut, change, size, undone=bool(nudge))
+        def closing(cut: int, change: float) -> Job:
+            return Job(methodcaller("other_close", cut, change, size, undone=bool(nudge)))
 
-        changes = self.changes([(cut, Job(close(each))) for each in size * CLOSES])
-        if len(changes) < len(CLOSES):
-            return np.zeros(len(prober.names), bool)
+        changes = self.changes([(cut, closing(cut, each)) for cut in cuts for each in size * CLOSES])
+        for cut in cuts:
+            if len(own := [each for each in changes if each.cut == cut]) == len(CLOSES):
+                found |= self._bent(own, nudge, found)
+        return found
+
+    def _bent(self, changes: Sequence[Change], nudge: float | None, known: Mask) -> Mask:
+        prober, size, cut = self.prober, nudge or self.shock, changes[0].cut
         earned = np.array([each.at_cut for each in changes])
         most, bend = np.abs(earned).max(axis=0), _bend(size * CLOSES, earned)
         usual = size * np.maximum(prober.usual / self._market.deviation, LEAST_EXPOSURE)
@@ -144,7 +149,7 @@ class Investigation:
             found = (np.abs(bend) > np.maximum(BEND * most, COSTS * usual)) & (most > 2 * COSTS * usual)
             found &= ~np.any([each.moved & ~each.near for each in changes], axis=0)
         # An option bends too, but it pays or earns a premium when nothing moves.
-        for still in prober.returns([Job(methodcaller("standstill", cut))] if found.any() else []):
+        for still in prober.returns([Job(methodcaller("standstill", cut))] if (found & ~known).any() else []):
             found &= still is not None and np.abs(prober.earned_by(still, cut)) <= 0.5 * prober.usual
         self.note(found, self._rows(cut), cut)
         return np.asarray(found)
@@ -161,12 +166,10 @@ class Investigation:
 
     def _round(self, trials: Mask, futures: int, closes: int) -> None:
         prober = self.prober
-        self.changes([(bar + 1, self.future(bar + 1)) for bar in prober.turning_points(trials, self.champion, futures)])
-        for bar in prober.turning_points(trials, self.champion, closes):
-            if prober.by_bar:
-                self._own_bar |= self.bends(bar)
-            else:
-                self.changes([(bar + 1, self.future(bar + 1))])
+        bars = prober.turning_points(trials, self.champion, futures + closes * (not prober.by_bar))
+        self.changes([(bar + 1, self.future(bar + 1)) for bar in bars])
+        if prober.by_bar:
+            self._own_bar |= self.bends(prober.turning_points(trials, self.champion, closes))
 
     def _filled_values(self) -> None:
         """A missing price may have been filled from the next one, and so may an indicator's warm-up."""
@@ -215,7 +218,7 @@ class Investigation:
         """A refitted model turns a position now and then, so one hit is not enough."""
         size, (bends, jumps) = NUDGE * self._market.deviation, np.zeros((2, len(trials)))
         for tried, bar in enumerate(self.prober.turning_points(trials, self.champion, MOST_NUDGES)[::-1], 1):
-            bends += self.bends(bar, size)
+            bends += self.bends([bar], size)
             for change in self.changes([(bar + 1, Job(methodcaller("other_future", bar + 1, size, 1)))]):
                 jumps += change.jumps
                 self.note(change.jumps & ~change.near, self._rows(bar), bar + 1)

@@ -28,7 +28,7 @@ def trace(found: Investigation) -> tuple[list[LookAhead], Mask]:
         return any(each.near[trial] for each in changes)
 
     def sees_own_bar(trial: int, bar: int) -> bool:
-        return prober.by_bar and 0 < bar < len(prober.market) and bool(found.bends(bar)[trial])
+        return prober.by_bar and 0 < bar < len(prober.market) and bool(found.bends([bar])[trial])
 
     tests: dict[LookAheadKind, tuple[Mask, Callable[[int, int], bool]]] = {
         "ahead": (found.ahead, sees_ahead),

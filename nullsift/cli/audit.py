@@ -20,7 +20,7 @@ from nullsift.report.folder import check_writable
 
 @command(Study.audit, nullsift.audit, Study)
 def audit(
-    function: str,
+    search: str,
     prices: Path,
     /,
     *,
@@ -35,8 +35,8 @@ def audit(
 
     Parameters
     ----------
-    function
-        The search, as FILE.py:FUNCTION: from prices to the returns of its trials, or of its winner.
+    search
+        FILE.py:FUNCTION, from prices to the returns of its trials, or of its winner.
     benchmark
         What must be beaten: `zero`, an asset's name, a column that the search returns, FILE, FILE:COLUMN or a blend
         (default: the study's, or else zero).
@@ -53,7 +53,7 @@ def audit(
     stored = None if study is None else Study(study, workspace)
     # What the search prints is no part of the answer.
     with redirect_stdout(sys.stderr):
-        found = (stored.audit if stored else nullsift.audit)(_loaded(function), prices, **options)
+        found = (stored.audit if stored else nullsift.audit)(_loaded(search), prices, **options)
     lines, verdicts = [f"Report     {found.save(folder)}"], {found.verdict}
     if stored:
         result = validated(stored, None, options.get("dask"))

@@ -66,7 +66,7 @@ def command(*mirrored: Callable[..., Any]) -> Callable[[Callable[..., Any]], Non
 def _flag(parameter: inspect.Parameter, text: str) -> inspect.Parameter:
     """Whatever may be text in Python is text here."""
     name, hint, text = parameter.name, parameter.annotation, " ".join(text.split())
-    group = GROUPS.get(name, "Parameters")
+    group = GROUPS.get(name, "Parameters") if parameter.kind == parameter.KEYWORD_ONLY else "Parameters"
     flag = Parameter(NAMES.get(name), help=text, group=group, allow_leading_hyphen=name == "benchmark")
     if str in get_args(hint):
         hint = Path | None if hint == File | None else str | None

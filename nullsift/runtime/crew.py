@@ -78,8 +78,12 @@ class Helper:
         assert self._process.stdin
         assert self._process.stdout
         late = threading.Event()
-        alarm = threading.Timer(seconds, lambda: (late.set(), self._process.kill()))
-        alarm.daemon = True
+
+        def end() -> None:
+            late.set()
+            self._process.kill()
+
+        (alarm := threading.Timer(seconds, end)).daemon = True
         try:
             self._process.stdin.write(self._introduction + pickle.dumps(job))
             self._process.stdin.flush()

@@ -8,6 +8,7 @@ import pytest
 from distributed import Client
 
 import nullsift
+from benchmarks.audits import markets
 from nullsift.stats import bootstrap
 from nullsift.store.cache import ChunkCache
 from nullsift.validation import universe
@@ -67,7 +68,7 @@ def cluster(tmp_path, on_prefect):
             process.wait()
 
 
-def test_dask_gives_the_threaded_result_though_a_worker_is_killed(study, cluster):
+def test_dask_gives_the_threaded_results_though_a_worker_is_killed(study, cluster):
     (stored, expected), (client, victim) = study, cluster
     unfinished = []
 
@@ -86,3 +87,11 @@ def test_dask_gives_the_threaded_result_though_a_worker_is_killed(study, cluster
     assert len(client.nthreads()) == 1
     assert figures(result) == figures(expected)
     assert result.strategies.equals(expected.strategies)
+
+    def search(prices):
+        returns = prices.pct_change()
+        return returns.shift().gt(0) * returns
+
+    prices = markets.closes(0, days=200)
+    found = nullsift.Study("two").audit(search, prices, "zero", replays=19, dask=client.scheduler.address)
+    assert found.replay_t == nullsift.audit(search, prices, replays=19).replay_t

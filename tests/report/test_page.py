@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import nullsift
+from benchmarks.audits import markets
 from nullsift.validation.ledger import Amendment, Copy, Holdout, Opened, SweepEntry
 
 
@@ -137,3 +138,16 @@ def test_a_notebook_shows_a_short_summary_with_names_as_text(browser, findings):
     assert all(part in text for part in ("Supported", findings.champion.name, "130 tried", "What should I do next?"))
     assert page.locator("img, script, style").count() == 0
     assert len(text) < 1500
+
+
+def test_an_audit_shows_its_replays_and_its_look_ahead(view, browser, findings, awkward_names, tmp_path):
+    def search(prices):
+        returns = prices.close.pct_change()
+        return (np.sign(returns.rolling(3).mean()) * returns).rename(awkward_names[0])
+
+    audit = nullsift.audit(search, markets.closes(0, days=200))
+    (own := browser.new_page()).goto(audit.save(tmp_path / "audit").as_uri())
+    for page in (own, view(replace(findings, audits=[audit]))):
+        assert page.locator("#audit .marker text").all_text_contents() == [f"Real: {audit.information_ratio:.2f}"]
+        cells = page.locator("#audit tbody td").all_text_contents()
+        assert cells == ["Sees its own bar", audit.look_ahead[0].first_date, "1", awkward_names[0]]
