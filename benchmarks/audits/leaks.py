@@ -98,6 +98,11 @@ def winner_of_a_leaky_grid(bars, leak):
     return max(rules, key=lambda rule: ratio(rule.to_numpy()))
 
 
+def chosen_for_each_year_on_that_year(bars, leak):
+    years = bars.close.pct_change().groupby(bars.index.year).sum().shift(1 - leak)
+    return held(pd.Series(np.sign(years).loc[bars.index.year].to_numpy(), bars.index), bars, 0)
+
+
 def model_with_a_leaky_feature(bars, leak):
     """Fitted once, on the first third, and traded after it."""
     returns, third = bars.close.pct_change(), len(bars) // 3
@@ -111,11 +116,16 @@ LEAKS = [
     *(next_weeks_return, centred_window, two_sided_filter, month_dated_by_its_start, weekly_close_filled_backwards),
     *(interpolation, warm_up_filled_backwards, whole_sample_score, whole_sample_threshold, fill_at_the_low),
     *(range_known_at_the_open, crash_seen_coming, winner_of_a_leaky_grid, model_with_a_leaky_feature),
+    chosen_for_each_year_on_that_year,
 ]
 
 
 def dated_by_its_signal(bars):
     return np.sign(bars.close.pct_change(5)) * bars.close.pct_change().shift(-1)
+
+
+def sized_and_dated_by_its_signal(bars):
+    return 30 * bars.close.pct_change() * bars.close.pct_change().shift(-1)
 
 
 def from_open_to_open(bars):
@@ -167,5 +177,5 @@ def refitted_each_quarter(bars):
 # Honest rules that a careless check would accuse.
 HONEST = [
     *(dated_by_its_signal, from_open_to_open, overnight, fading_the_gap, with_a_stop, with_costs_on_the_signals_bar),
-    *(with_interest, in_logarithms, by_month, buying_straddles, refitted_each_quarter),
+    *(with_interest, in_logarithms, by_month, buying_straddles, refitted_each_quarter, sized_and_dated_by_its_signal),
 ]

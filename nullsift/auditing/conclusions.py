@@ -164,6 +164,8 @@ def _not_tested(subject: Subject) -> list[str]:
         "Whatever happened outside the function: other data that it reads, the choice of assets, and the versions of "
         "it that were tried before.",
     ]
+    if subject.market.prices.bars.keys() & {"high", "low"}:
+        said.insert(0, "Paths within a bar are only mirrored, so an edge of stops or limit orders alone can't pass.")
     if outside := subject.market.outside:
         said.insert(
             0,

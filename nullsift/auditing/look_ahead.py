@@ -9,7 +9,8 @@ from operator import methodcaller
 
 import numpy as np
 
-from nullsift.auditing.probes import LEADS, Change, Prober
+from nullsift.auditing.dating import LEADS
+from nullsift.auditing.probes import Change, Prober
 from nullsift.auditing.scoring import asset_returns, t_statistics
 from nullsift.auditing.subject import Job, Maker
 from nullsift.panel import Floats, Mask
@@ -26,7 +27,9 @@ BEND, NUDGED_BEND = 0.15, 0.2
 COSTS, LEAST_EXPOSURE = 0.03, 0.25
 FAIR_MARKETS, MOST_FAIR_MARKETS = 2, 8
 # In standard errors: worth a closer look, a gain beyond chance, and a gain that grows with the size of the bar.
-SUSPICIOUS, WINNING, GROWING = 3.0, 5.0, 3.5
+SUSPICIOUS, WINNING, GROWING = 3.0, 5.0, 4.0
+# As a share of the history. What sees further is taken to use the whole sample.
+LONGEST_LEAK = 0.4
 MOST_ROUNDS, MOST_NUDGES, WARM_UP = 12, 6, 5
 
 
@@ -44,21 +47,29 @@ class Investigation:
         count, deviation = len(prober.names), prober.market.deviation
         # It must not ruin a levered trial.
         self.shock = min(max(SHOCK, 6 * deviation), MOST_SHOCK / max(prober.usual.max() / deviation, 1))
-        self.repeatable, self.far, self.responds = np.ones(count, bool), *np.zeros((2, count), bool)
-        self._own_bar, self._ahead, self.outside = np.zeros((3, count), bool)
-        self.reach, self.first = np.zeros(count, np.int64), np.full(count, len(prober.real))
+        self.repeatable = np.ones(count, bool)
+        self._forget()
+
+    def _forget(self) -> None:
+        count = len(self.repeatable)
+        self.far, self.responds, self.outside = np.zeros((3, count), bool)
+        self._own_bar, self._bent_by_shock, self._ahead, self._blocks = np.zeros((4, count), bool)
+        self.reach, self._longest = np.zeros((2, count), np.int64)
+        self.first, self._near = np.full(count, len(self.prober.real)), dict[int, Mask]()
         self.deepest: tuple[int, int, Maker] | None = None
-        self._near: dict[int, Mask] = {}
 
     @property
     def ahead(self) -> Mask:
         """A choice between like rules may happen to change only the last few returns, but not at several cuts."""
         cuts = np.sum([np.zeros(len(self.far)), *self._near.values()], axis=0)
-        return np.asarray(self.repeatable & ((cuts >= np.where(self.far, 3, 1)) | self._ahead))
+        # A choice that is made for each year, on that year, is a leak too.
+        by_block = self._blocks & (self._longest < LONGEST_LEAK * len(self._market))
+        return np.asarray(self.repeatable & ((cuts >= np.where(self.far, 3, 1)) | by_block | self._ahead))
 
     @property
     def own_bar(self) -> Mask:
-        return self.repeatable & self._own_bar & ~self.ahead
+        """A tree that is fitted to a shock gives it a leaf of its own, so that says little of a trial that responds."""
+        return self.repeatable & (self._own_bar | (self._bent_by_shock & ~self.responds)) & ~self.ahead
 
     @property
     def leaks(self) -> Mask:
@@ -74,13 +85,11 @@ class Investigation:
         self.repeat(1)
         if not self.repeatable.any():
             return
-        self._round(self.repeatable, futures=12 if thoroughly else 3, closes=5 if thoroughly else 3)
-        self._filled_values()
-        gains = self._play_fair(thoroughly)
-        # A fit wins in any market, but so does a leak that the fit has hidden from the shocks.
-        hidden = self.repeatable & self.responds & ~self.leaks
-        if self.prober.by_bar and (hidden & ((gains > SUSPICIOUS) | self.leaks.any())).any():
-            self._nudge(hidden)
+        self._look(thoroughly)
+        early = self.ahead & (self.reach + self.prober.leads <= LEADS)
+        if early.any() and self.prober.by_bar and self.prober.redate(early, self.champion):
+            self._forget()
+            self._look(thoroughly)
         # One leak is seldom alone, and a slow rule shows its own only at its own turning points.
         for _ in range(MOST_ROUNDS):
             known, others = self.leaks.sum(), self.repeatable & ~self.leaks & ~self.responds
@@ -95,7 +104,7 @@ class Investigation:
     def look_outside(self) -> None:
         """Whether the champion uses a column that is no price on the date that it earns on, or on a later one."""
         prober, only, hits = self.prober, np.arange(len(self.far)) == self.champion, 0
-        cuts = prober.turning_points(only, self.champion, 6)
+        cuts = prober.turning_points(only, self.champion, 6, "outside")
         for cut, returns in zip(cuts, prober.returns(Job(outside_from=cut) for cut in cuts), strict=True):
             if returns is not None:
                 change, real = prober.change(returns, cut), prober.earned_by(prober.real, cut)
@@ -118,7 +127,10 @@ class Investigation:
             far = change.moved & ~change.near & self.repeatable
             self.far, self.responds = self.far | far, self.responds | far | ~change.present
             self._near[cut] = self._near.get(cut, False) | change.near
-            self.note(change.near, change.first, cut)
+            self._blocks |= change.is_block
+            back = cut - self.prober.ends[change.first]
+            self._longest = np.where(change.moved, np.maximum(self._longest, back), self._longest)
+            self.note(change.near | change.is_block, change.first, cut)
             if far.any() and job.moves and (self.deepest is None or cut > self.deepest[0]):
                 self.deepest = cut, self.champion if far[self.champion] else int(far.argmax()), job.moves
         return found
@@ -150,7 +162,7 @@ class Investigation:
             found &= ~np.any([each.moved & ~each.near for each in changes], axis=0)
         # An option bends too, but it pays or earns a premium when nothing moves.
         for still in prober.returns([Job(methodcaller("standstill", cut))] if (found & ~known).any() else []):
-            found &= still is not None and np.abs(prober.earned_by(still, cut)) <= 0.5 * prober.usual
+            found &= still is not None and np.abs(prober.earned_by(still, cut)) <= 0.5 * prober.usual_near(cut)
         self.note(found, self._rows(cut), cut)
         return np.asarray(found)
 
@@ -164,12 +176,21 @@ class Investigation:
     def _rows(self, bar: int) -> Ints:
         return np.searchsorted(self.prober.own_bars, bar - self.prober.leads)
 
+    def _look(self, thoroughly: bool) -> None:
+        self._round(self.repeatable, futures=12 if thoroughly else 3, closes=5 if thoroughly else 3)
+        self._filled_values()
+        gains = self._play_fair(thoroughly)
+        # A fit wins in any market, but so does a leak that the fit has hidden from the shocks.
+        hidden = self.repeatable & self.responds & ~self.leaks
+        if self.prober.by_bar and (hidden & ((gains > SUSPICIOUS) | self._bent_by_shock | self.leaks.any())).any():
+            self._nudge(hidden)
+
     def _round(self, trials: Mask, futures: int, closes: int) -> None:
         prober = self.prober
-        bars = prober.turning_points(trials, self.champion, futures + closes * (not prober.by_bar))
+        bars = prober.turning_points(trials, self.champion, futures + closes * (not prober.by_bar), "future")
         self.changes([(bar + 1, self.future(bar + 1)) for bar in bars])
         if prober.by_bar:
-            self._own_bar |= self.bends(prober.turning_points(trials, self.champion, closes))
+            self._bent_by_shock |= self.bends(prober.turning_points(trials, self.champion, closes, "close"))
 
     def _filled_values(self) -> None:
         """A missing price may have been filled from the next one, and so may an indicator's warm-up."""
@@ -194,12 +215,14 @@ class Investigation:
         start = int(prober.bars[prober.active[:, self.champion].argmax(), self.champion])
         cut = min(start + max(len(market) // 20, 12), len(market) // 3)
         later, scores = np.flatnonzero(prober.own_bars >= cut), [np.zeros((2, len(prober.names)))]
+        varied = np.zeros(len(prober.names), bool)
         for numbers in (range(FAIR_MARKETS), range(FAIR_MARKETS, MOST_FAIR_MARKETS)):
             makers = [methodcaller("fair", (self._seed, number, 1), cut) for number in numbers]
             for make, returns in zip(makers, prober.returns(map(Job, makers)), strict=True):
                 if returns is not None and len(later):
                     change = prober.change(returns, cut)
-                    self.responds |= ~change.present | (change.moved & ~change.near & ~self.leaks)
+                    self.responds |= ~change.present | (change.moved & ~change.near & ~self.ahead)
+                    varied |= prober.differs(returns).any(axis=0)
                     sizes = np.abs(asset_returns(prober.calendar, market, make(market))).mean(axis=1)
                     sizes, own = np.pad(sizes, (0, LEADS))[later[:, None] + prober.leads], returns[later]
                     growth = (own - own.mean(axis=0)) * np.where(sizes > np.median(sizes, axis=0), 1, -1)
@@ -210,21 +233,21 @@ class Investigation:
             if not (thoroughly or steady.any()):
                 break
         # Interest and other carry are gains too, but no larger on a larger bar.
-        self._own_bar |= (found := steady & (gains > WINNING) & (growths > GROWING))
+        self._own_bar |= (found := steady & (gains > WINNING) & (growths > GROWING) & varied)
         self.first = np.where(found, prober.active.argmax(axis=0), self.first)
         return np.asarray(gains / np.sqrt(made))
 
     def _nudge(self, trials: Mask) -> None:
         """A refitted model turns a position now and then, so one hit is not enough."""
         size, (bends, jumps) = NUDGE * self._market.deviation, np.zeros((2, len(trials)))
-        for tried, bar in enumerate(self.prober.turning_points(trials, self.champion, MOST_NUDGES)[::-1], 1):
+        for tried, bar in enumerate(self.prober.turning_points(trials, self.champion, MOST_NUDGES, "nudge")[::-1], 1):
             bends += self.bends([bar], size)
             for change in self.changes([(bar + 1, Job(methodcaller("other_future", bar + 1, size, 1)))]):
                 jumps += change.jumps
                 self.note(change.jumps & ~change.near, self._rows(bar), bar + 1)
             if tried >= 2 and not (trials & (bends + jumps > 0)).any():
                 break
-        self._own_bar |= trials & (bends >= 2)
+        self._own_bar |= trials & (bends >= 3)
         self._ahead |= trials & (jumps >= 3)
 
 

@@ -6,7 +6,7 @@ volatility, the tails and the correlations. The two flip apart, since a gap may 
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,8 @@ STILL = 1e-9
 # A column that follows an asset's return this closely, on its own date or some bars early, is that return.
 ECHO, ECHO_LEADS = 0.9, (0, 1, 2, -1)
 BARS_OUTSIDE = 3
+# Of a Brownian path, in deviations: √(8/π).
+RANGE = 1.6
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,17 @@ class Market:
             np.where(later, sign * real - np.log(np.cosh(real)), real)
             for real, sign in zip((self.real.gap, self.real.body), signs, strict=True)
         )
-        return self._with_wicks(gap, body, turned=signs[1] < 0, first=first)
+        moves = self._with_wicks(gap, body, turned=signs[1] < 0, first=first)
+        if not self.prices.bars.keys() >= {"open", "high", "low"}:
+            return moves
+        # A mirrored bar keeps any trend within it, which a stop can earn. A Brownian path of its range has none.
+        random, real = np.random.default_rng([*seed, 0]), self.real
+        deviation = np.maximum(real.above + np.abs(real.body) + real.below, 0) / RANGE
+        walk = deviation * random.normal(size=(len(self), 1)) - deviation**2 / 2
+        wicks = (np.sqrt(walk**2 + 2 * deviation**2 * random.exponential(size=(2, len(self), 1))) - np.abs(walk)) / 2
+        pairs = zip((walk, *wicks), (moves.body, moves.above, moves.below), strict=True)
+        body, above, below = (np.where(later & self._opens & (deviation > 0), new, old) for new, old in pairs)
+        return Moves(gap, body, above, below, first)
 
     def other_future(self, cut: int, shock: float, stretch: float) -> Moves:
         """From the open of the bar `cut`, each asset makes a `shock` against its real move. Later moves are multiplied
@@ -130,6 +142,12 @@ class Market:
         if undone and cut + 1 < len(self):
             moves.body[cut + 1] -= np.sum(moves.gap + moves.body - real.total, axis=0)
         return moves
+
+    def magnified(self, cut: int, factor: float) -> Moves:
+        """Each asset's simple return on the bar `cut` is multiplied, but its open stays."""
+        real, body = self.real, self.real.body.copy()
+        body[cut] = np.log1p(np.maximum(factor * np.expm1(real.total[cut]), -0.9)) - real.gap[cut]
+        return replace(real, body=body, first=cut)
 
     def standstill(self, cut: int) -> Moves:
         """No price moves during the bar `cut`, or overnight on either side of it."""

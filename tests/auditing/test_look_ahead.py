@@ -8,11 +8,12 @@ import nullsift
 from benchmarks.audits import leaks, markets, searches
 
 audit = partial(nullsift.audit, replays=19)
-KINDS = dict.fromkeys(leaks.LEAKS[4:12], "ahead") | dict.fromkeys(leaks.LEAKS[12:14], "fitted")
+KINDS = dict.fromkeys([*leaks.LEAKS[4:12], leaks.LEAKS[-1]], "ahead") | dict.fromkeys(leaks.LEAKS[12:14], "fitted")
 
 
 @pytest.mark.parametrize("rule", leaks.LEAKS, ids=lambda rule: rule.__name__)
-def test_a_leak_is_found_and_its_twin_is_clean(rule, bars):
+def test_a_leak_is_found_and_its_twin_is_clean(rule):
+    bars = markets.bars(0, markets.garch)
     found = audit(partial(rule, leak=True), bars)
     assert [each.kind for each in found.look_ahead] == [KINDS.get(rule, "own_bar")]
     assert found.verdict == "not_supported"
@@ -87,3 +88,8 @@ def test_an_outside_signal_must_be_known_in_time(lag, verdict, bars):
     found = audit(lambda prices: np.sign(prices.signal).shift(lag) * prices.close.pct_change(), prices)
     assert (found.verdict, len(found.look_ahead)) == (verdict, 1 - lag)
     assert '"volume", "signal" passed through' in found.not_tested[0]
+
+
+def test_a_stop_is_not_accused_for_the_trends_within_real_bars(real_data):
+    bars = pd.read_csv(real_data / "SP500.csv", index_col=0, parse_dates=True).rename(columns=str.lower)["1990":]
+    assert [audit(rule, bars).look_ahead for rule in (leaks.with_a_stop, leaks.buying_straddles)] == [[], []]

@@ -188,3 +188,8 @@ def test_a_helper_that_dies_or_hangs_is_replaced(trending, tmp_path):
         assert crew.call(job) == expected
         (tmp_path / "order-hang").touch()
         assert crew.call(job) == Failed("hung: it had not returned after 2 s, which --timeout sets")
+
+
+def test_a_search_that_ignores_its_prices_is_told_so(trending):
+    found = audit(lambda _: momentum(trending), trending)
+    assert (found.p, found.look_ahead, "can't be reading" in str(found)) == (1, [], True)
