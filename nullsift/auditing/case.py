@@ -1,6 +1,6 @@
 """From what the user gave to a case: the search, its real trials, and what they must beat."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
@@ -15,7 +15,7 @@ from nullsift.inputs.benchmark import possible_columns
 from nullsift.inputs.calendars import select
 from nullsift.inputs.options import metric_of, reading_options
 from nullsift.options import BenchmarkOptions, ReadOptions, ReturnsOptions, SpellingOptions
-from nullsift.panel import Calendar, Mask, Panel, Sweep
+from nullsift.panel import Calendar, Dates, Mask, Panel, Sweep
 from nullsift.plan import Plan
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.validation.universe import Universe
@@ -70,9 +70,9 @@ def check_settings(search: object, replays: int, seed: int, plan: Plan, options:
 
 
 def real_run(
-    search: Search, prices: Any, options: Mapping[str, Any], until: str | None = None
+    search: Search, prices: Any, options: Mapping[str, Any], unsealed: Callable[[Dates], int] = len
 ) -> tuple[Subject, Sweep]:
-    """The search on the real prices, before any day `until`."""
+    """The search on the real prices: on as many of their dates as are `unsealed`."""
     given = reading_options(options)
     layout = {name: value for name, value in given.items() if name in OF_PRICES or name == "periods_per_year"}
     layout["strategy_column"] = options.get("asset_column")
@@ -81,10 +81,10 @@ def real_run(
 
     def window(calendar: Calendar) -> Mask:
         first, last, days = given.get("first_date"), given.get("last_date"), calendar.dates.astype("datetime64[D]")
-        if calendar.period == "undated" and (first or last or until):
+        if calendar.period == "undated" and (first or last):
             raise InputError("The prices have no dates, so they can't be cut at one. Give them their dates.")
         inside = (days >= np.datetime64(first or days[0])) & (days <= np.datetime64(last or days[-1]))
-        return np.asarray(inside & (calendar.dates < np.datetime64(until)) if until else inside)
+        return np.asarray(inside & (np.arange(len(calendar)) < unsealed(calendar.dates)))
 
     named = [named] if isinstance(named, str) else list(map(str, named))
     timeout = options.get("timeout")

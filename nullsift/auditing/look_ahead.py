@@ -162,7 +162,7 @@ class Investigation:
             found &= ~np.any([each.moved & ~each.near for each in changes], axis=0)
         # An option bends too, but it pays or earns a premium when nothing moves.
         for still in prober.returns([Job(methodcaller("standstill", cut))] if (found & ~known).any() else []):
-            found &= still is not None and np.abs(prober.earned_by(still, cut)) <= 0.5 * prober.usual_near(cut)
+            found &= still is not None and np.abs(prober.earned_by(still, cut)) <= prober.usual_before(cut)
         self.note(found, self._rows(cut), cut)
         return np.asarray(found)
 

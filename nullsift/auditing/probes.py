@@ -15,7 +15,7 @@ from nullsift.stats.arrays import Ints
 
 # Of a trial's usual return. Sums taken in another order differ by less, even in single precision.
 ROUNDING = 1e-4
-MOST_ASSETS, NEARBY = 200, 20
+MOST_ASSETS, LATELY = 200, 20
 # A change is near a cut if most of it is in this share of the past, and some within a few periods.
 NEAR_SHARE, MOSTLY, TOUCHING = 1 / 3, 0.9, 5
 # The share of a past's variance that may change, if a fit is still to count as the same.
@@ -118,11 +118,10 @@ class Prober:
         alone = (self.own_bars[rows] == bar - self.leads) & self.by_bar
         return np.where(alone, returns[rows, np.arange(len(rows))], np.nan)
 
-    def usual_near(self, bar: int) -> Floats:
-        """Each trial's usual return at about that time."""
-        near = np.abs(self.own_bars - bar) <= NEARBY
-        traded = self.active[near].sum(axis=0)
-        return np.where(traded > 0, np.sqrt(np.sum(self.real[near] ** 2, axis=0) / np.maximum(traded, 1)), self.usual)
+    def usual_before(self, bar: int) -> Floats:
+        """The median size of each trial's last few returns, or its usual one if it mostly did not trade."""
+        lately = np.median(np.abs(self.real[: max(int(np.searchsorted(self.own_bars, bar)), 1)][-LATELY:]), axis=0)
+        return np.where(lately > 0, lately, self.usual / 2)
 
     def turning_points(self, trials: Mask, champion: int, count: int, purpose: str) -> list[int]:
         """In each of `count` stretches, a bar at which most of some trials switch sides, the champion above all.

@@ -103,8 +103,8 @@ def prepare(
 ) -> StudyAudit:
     """Run the search on the real prices, short of any holdout. A new study begins with what it returns."""
     study, given = studies.find(workspace, name), Given.of(benchmark, options)
-    check_settings(search, replays, seed, plan := given.plan(study), options)
-    subject, real = real_run(search, prices, options, plan.holdout_from)
+    check_settings(search, replays, seed, given.plan(study), options)
+    subject, real = real_run(search, prices, options, study.unsealed if study else len)
     if study is None:
         first = Given.of(benchmark, {**options, "parameters": real.parameters or None})
         first = replace(first, reading=of_references(given.reading))

@@ -65,7 +65,7 @@ class Helper:
 
     def __init__(self, packed: bytes) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "nullsift.runtime.helper", str(os.getpid())],
+            [sys.executable, "-P", "-m", "nullsift.runtime.helper", str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
