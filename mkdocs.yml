@@ -37,6 +37,7 @@ nav:
       - how-to/test-your-returns.md
       - how-to/decide-what-to-trade.md
       - how-to/record-a-search.md
+      - how-to/audit-a-search.md
       - how-to/use-a-holdout.md
       - how-to/watch-a-live-strategy.md
       - how-to/run-unattended.md
@@ -47,6 +48,7 @@ nav:
   - Methods:
       - methods/validation.md
       - methods/decisions.md
+      - methods/audit.md
       - methods/live.md
       - methods/error-rates.md
       - methods/performance.md
@@ -58,6 +60,7 @@ nav:
       - reference/report.md
       - reference/diagnostics.md
       - reference/ledger.md
+      - reference/audit.md
       - reference/live.md
       - reference/serve.md
       - reference/workspace.md
