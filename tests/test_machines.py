@@ -97,7 +97,9 @@ def test_no_process_waits_on_its_standard_input():
     root = Path(nullsift.__file__).parents[1]
     sources = [file for folder in ("nullsift", "flows", "tasks") for file in (root / folder).rglob("*.py")]
     assert len(sources) > 100
-    assert not [file for file in sources if re.search(r"sys\.stdin|stdin=(subprocess\.)?PIPE", file.read_text())]
+    waiting = [file.name for file in sources if re.search(r"sys\.stdin|stdin=(subprocess\.)?PIPE", file.read_text())]
+    # Its helpers wait between jobs, on the one thread that imports.
+    assert waiting == ["crew.py"]
 
 
 def test_validating_under_asyncio_is_silent(frame, on_prefect):

@@ -14,7 +14,7 @@ from nullsift.auditing.subject import Search, Subject, fingerprint
 from nullsift.errors import InputError
 from nullsift.figures import counted
 from nullsift.inputs.benchmark import unread_columns
-from nullsift.inputs.calendars import select
+from nullsift.inputs.calendars import select, undated
 from nullsift.ledger.adding import add_returns
 from nullsift.ledger.given import Given
 from nullsift.panel import Floats, Keys, Panel, Sweep, reindexed
@@ -108,7 +108,10 @@ def prepare(
     if study is None:
         first = Given.of(benchmark, {**options, "parameters": real.parameters or None})
         first = replace(first, reading=of_references(given.reading))
-        add_returns(workspace, name, with_assets(subject, real, benchmark), first, None)
+        panel = with_assets(subject, real, benchmark)
+        if (calendar := panel.calendar).period == "undated":
+            panel = replace(panel, calendar=undated(len(calendar), calendar.periods_per_year))
+        add_returns(workspace, name, panel, first, None)
     audit = StudyAudit(load_universe(workspace, name), subject, real, replays, seed)
     if audit.recorded:
         log.info("This search has been audited on these prices. The recorded answer stands.")

@@ -127,10 +127,3 @@ def test_the_search_never_sees_the_holdout(trending):
     seen = []
     found = audited(study, lambda prices: seen.append(prices.index.max()) or grid(prices), trending)
     assert (str(max(seen).date()), found.reproduced) == ("2022-05-31", 4)
-
-
-def test_audits_survive_an_export(adaptive, trending, tmp_path):
-    audited(adaptive, grid, trending)
-    nullsift.export(tmp_path / "copy")
-    nullsift.restore(tmp_path / "copy", workspace=tmp_path / "restored")
-    assert findings(Study("search", tmp_path / "restored")) == findings(adaptive)

@@ -9,7 +9,9 @@ import polars as pl
 import pytest
 
 import nullsift
+from benchmarks.audits import markets
 from nullsift import InputError, NullsiftError, Study
+from tests.auditing.test_studies import audited, grid
 from tests.store.version_1 import make
 
 
@@ -20,6 +22,8 @@ def original(tmp_path_factory):
     sealed.retract(strategy="small", reason="too small")
     sealed.add(make.returns(0, 100, "good"), parameters={"good": {"window": 5}}, book=make.returns(0, 100, "market"))
     sealed.rename("Größe 3")
+    (search := Study("search", workspace.root)).add(grid(prices := markets.closes(0, days=100)), "zero")
+    audited(search, grid, prices)
     workspace.settings.write_text('cron = "0 3 * * *"\n')
     return workspace.root
 
