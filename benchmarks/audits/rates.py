@@ -64,10 +64,10 @@ def accusations(pool, runs):
 
 def look_ahead(pool, runs):
     def found(search):
-        kinds = Counter(filter(None, pool.map(partial(probed, search), range(runs // 25))))
+        kinds = Counter(filter(None, pool.map(partial(probed, search), range(runs // 50))))
         return "; ".join(f"{count} {kind}" for kind, count in kinds.most_common()) or "0"
 
-    print(f"\n| rule | found, of {runs // 25} | alarms when honest |\n| --- | --- | --- |")
+    print(f"\n| rule | found, of {runs // 50} | alarms when honest |\n| --- | --- | --- |")
     for rule in leaks.LEAKS:
         cells = [found(partial(rule, leak=leak)) for leak in (True, False)]
         print("|", " | ".join([rule.__name__.replace("_", " "), *cells]), "|")

@@ -37,8 +37,7 @@ class Investigation:
     """Each mask is over the trials, of which the `repeatable` are examined.
 
     Those that see `ahead` or their `own_bar` leak. One that `responds` to later prices far back in its past was fitted
-    or chosen on the whole sample, and `deepest` is the latest probe that showed this: its cut, a trial and
-    its market.
+    or chosen on the whole sample. `deepest` is the latest probe that showed this: its cut, a trial and its market.
     `reach` is the most bars ahead that a trial was seen to depend on, and `first` the earliest period in which it did.
     """
 
@@ -154,9 +153,8 @@ class Investigation:
         most, bend = np.abs(earned).max(axis=0), _bend(size * CLOSES, earned)
         usual = size * np.maximum(prober.usual / self._market.deviation, LEAST_EXPOSURE)
         if nudge:
-            found = (bend < -NUDGED_BEND * np.maximum(most, usual)) & np.all(
-                [each.same_fit for each in changes], axis=0
-            )
+            found = bend < -NUDGED_BEND * np.maximum(most, usual)
+            found &= np.all([each.same_fit for each in changes], axis=0)
         else:
             found = (np.abs(bend) > np.maximum(BEND * most, COSTS * usual)) & (most > 2 * COSTS * usual)
             found &= ~np.any([each.moved & ~each.near for each in changes], axis=0)

@@ -23,7 +23,7 @@ from nullsift.store import audits, studies
 from nullsift.store.series import ROUNDING, differs, digests
 from nullsift.store.universe import StoredUniverse, load_universe
 from nullsift.store.workspace import Workspace
-from nullsift.validation.audited import searches
+from nullsift.validation.audited import question, searches
 from nullsift.validation.audits import AuditFindings
 from nullsift.validation.universe import Universe
 
@@ -49,9 +49,8 @@ class StudyAudit:
         rows = _reproduced(stored, trials, keys)
         self.reproduced = {int(stored.ids[row]): name for row, name in rows.items()}
         self.case = Case.of(subject, real, _compared_alike(stored, real, trials, keys, rows))
-        question = [getattr(stored.plan, each) for each in ("benchmark", "benchmark_by", "measure", "factors", "cash")]
         given = sorted(each or b"" for each in digests(trials.values.T, keys))
-        parts = fingerprint(subject.search), subject.market.prices.fingerprint, given, question
+        parts = fingerprint(subject.search), subject.market.prices.fingerprint, given, question(stored.plan)
         self.identity = hashlib.sha256(repr(parts).encode()).hexdigest()
         with studies.visit(self.workspace, self.study.name) as (database, _):
             earlier = audits.of_study(database, self.study)

@@ -70,15 +70,16 @@ def standing(
     passed, remarks, leak, refuted = dict[str, float](), dict[str, str](), dict[str, str](), dict[str, int]()
     rebuilt, failed, cleared, doubted, tainted = set[str](), set[str](), set[str](), set[str](), set[int]()
     for audit in audits:
-        found, is_alike = audit.findings, _asks_the_same(audit.plan, plan)
-        if any(each.kind in LEAKS for each in found.look_ahead):
+        found, is_alike = audit.findings, question(audit.plan) == question(plan)
+        if has_leaks := any(each.kind in LEAKS for each in found.look_ahead):
             tainted.update(audit.sweeps)
         is_whole = all(reproduced >= sizes[sweep] for sweep, reproduced in audit.sweeps.items())
         for label, own in ((labels[trial], own) for trial, own in audit.trials.items() if trial in labels):
             if own.look_ahead in LEAKS:
                 leak[label] = NOTES[str(own.look_ahead)]
             (cleared if own.cleared else doubted if own.look_ahead == "outside" else set()).add(label)
-            if own.refutes and is_alike:
+            # A leak wins every replay, which says nothing against the trials beside it.
+            if own.refutes and is_alike and not has_leaks:
                 refuted[label] = found.periods
                 passed.pop(label, None)
                 failed.update([label] if found.p > plan.alpha else [])
@@ -100,9 +101,9 @@ def standing(
     return Audited(passed, rebuilt & passed.keys(), failed.difference(held_up), leak, suspects, remarks, records)
 
 
-def _asks_the_same(one: Plan, other: Plan) -> bool:
-    settings = ("benchmark", "benchmark_by", "measure", "factors", "cash")
-    return all(getattr(one, each) == getattr(other, each) for each in settings)
+def question(plan: Plan) -> tuple[str | None, ...]:
+    """The settings that say what is to be beaten."""
+    return plan.benchmark, plan.benchmark_by, plan.measure, plan.factors, plan.cash
 
 
 def _remark(rivals: int, is_alike: bool, covers: bool, failure_stands: bool) -> str | None:

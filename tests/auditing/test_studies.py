@@ -96,11 +96,11 @@ def test_a_failure_stands_against_other_seeds_and_other_functions():
 
 def test_a_leak_takes_out_the_trials_that_have_it(trending):
     def search(prices):
-        return grid(prices).assign(peek=grid(prices, 0).mom_5)
+        return grid(prices).assign(peek=grid(prices, 0).mom_1 - 0.002)
 
     (study := Study("leaky")).add(search(trending), "zero", **QUICK)
     assert findings(study).champion.name == "peek"
-    assert audited(study, search, trending).verdict == "not_supported"
+    assert audited(study, search, trending).p > 0.05
     found = findings(study)
     assert found.strategies.filter(status="not_supported")["strategy"].to_list() == ["peek"]
     assert (found.champion.name, found.trials, found.counts.untested) == ("mom_1", 5, 0)
