@@ -22,6 +22,8 @@ from nullsift.runtime.deadlines import within
 # A quicker search is done before a helper could start.
 SECONDS_WORTH_HELP = 0.02
 SECONDS_TO_START = 120
+# A helper's reply waits several turns for the interpreter while this process runs the search.
+SECONDS_A_TURN = 0.0005
 # Each process has one core to itself.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"), "1"
@@ -118,7 +120,8 @@ class Crew:
         self._closed, self._hiring, self._standing_in = False, threading.Lock(), threading.Lock()
         self._wanted = size if apart else (size - 1) * (subject.seconds >= SECONDS_WORTH_HELP)
         self._packed = pack(subject) if self._wanted and not subject.outputs.writes_files else None
-        self.size = self._wanted + (not apart)
+        self.size, self._turn = self._wanted + (not apart), sys.getswitchinterval()
+        sys.setswitchinterval(SECONDS_A_TURN if self._wanted and not apart else self._turn)
         for _ in range(self._wanted):
             threading.Thread(target=self._serve, daemon=True).start()
 
@@ -142,6 +145,7 @@ class Crew:
                 future.cancel()
 
     def close(self) -> None:
+        sys.setswitchinterval(self._turn)
         with self._hiring:
             self._closed = True
         for helper in self._helpers:
