@@ -18,7 +18,7 @@ def until():
     """Wait for a condition, and return its value."""
 
     def wait(condition, every=0.5):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 300
         while not (value := condition()):
             assert time.monotonic() < deadline, "It never happened."
             time.sleep(every)

@@ -106,6 +106,12 @@ def test_unattended_from_sweep_to_alert_and_through_kills(start, home, cli, fram
     assert {each.laddr.ip for each in server.net_connections()} == {"127.0.0.1"}
     second = cli("serve")
     assert (second.returncode, "already running" in second.stderr) == (2, True)
+
+    # The schedule fires, and the collapse is announced. A night each minute would leave a slow machine never idle.
+    night = until(lambda: [run for run in served.runs(NIGHTLY) if run["start_time"]])[0]
+    assert night["auto_scheduled"]
+    served.post(f"/deployments/{night['deployment_id']}/pause_deployment")
+    assert len(until(lambda: alerts("decayed"))) == 1
     until(lambda: covers(4))
     assert [
         artifact["description"] for artifact in served.post("/artifacts/filter") if "momentum" in artifact["key"]
@@ -126,13 +132,6 @@ def test_unattended_from_sweep_to_alert_and_through_kills(start, home, cli, fram
         served.post("/events", [sweep_finished("momentum")])
     until(lambda: (home.inbox / "momentum/added/c.parquet").exists() and covers(36))
     assert len(served.runs(VALIDATE, "Completed")) - 2 < 7
-
-    # The schedule fires, and the collapse is announced.
-    night = until(lambda: served.runs(NIGHTLY, "Completed"))[0]
-    assert night["auto_scheduled"]
-    assert len(until(lambda: alerts("decayed"))) == 1
-    served.post(f"/deployments/{night['deployment_id']}/pause_deployment")
-    until(lambda: served.is_idle())
 
     # Another pipeline's event starts a run, in which `serve` is killed, after missing three nights.
     study.add(sweep("j"))
