@@ -74,7 +74,9 @@ def short_puts(count):
     """Fairly priced monthly puts, with five years of history and ten live."""
     x = sold_puts(np.random.default_rng(0), (180, count))
     proven = e_values(x[60:], x[:60], periods_per_year=12).max(axis=0) >= BAR
-    print(f"\nShort puts are ever proven {100 * proven.mean():.1f}% of the time.")
+    edge = 1.5 / np.sqrt(12) * x.std()
+    decayed = e_values(x[60:] + edge, x[:60] + edge, below=edge, periods_per_year=12).max(axis=0) >= BAR
+    print(f"\nShort puts are falsely proven {proven.mean():.1%} of the time, and decayed {decayed.mean():.1%}.")
 
 
 def delays(count):
@@ -91,11 +93,32 @@ def delays(count):
         print(f"| {claim or 'any'} | {true} | {'decayed' if claim else 'proven'} |", " | ".join(cells), "|")
 
 
+def collapses(count):
+    """Five live years at a ratio of 1.5, after five of history, and then a change."""
+    print("\n| claimed | then | periods a year | years until decayed | with a crash of 40 deviations at the change |")
+    print("|" + " --- |" * 5)
+    for claim, then, yearly in ((1.5, -1.5, 252), (1, -1.5, 252), (1.5, 0, 252), (1.5, -1.5, 12)):
+        unit, change = 1 / np.sqrt(yearly), 5 * yearly
+        history, live = np.split(
+            worlds.gaussian(np.random.default_rng(0), 20 * yearly, count)[0] + 1.5 * unit, [change]
+        )
+        live[change:] += (then - 1.5) * unit
+        cells = []
+        for crash in (0, -40):
+            live[change] += crash
+            reached = e_values(live, history, below=claim * unit, periods_per_year=yearly) >= BAR
+            first = np.where(reached.any(axis=0), reached.argmax(axis=0) + 1, np.inf) - change
+            low, median, high = np.quantile(first[first > 0] / yearly, (0.25, 0.5, 0.75), method="lower")
+            cells.append(f"{median:.2f} ({low:.2f} to {high:.2f})")
+        print(f"| {claim} | {then} | {yearly} |", " | ".join(cells), "|")
+
+
 def speed():
     x = np.random.default_rng(0).standard_normal((1260 + LOOKS, 1000))
     started = time.process_time()
-    e_values(x[1260:], x[:1260])
-    print(f"\n1,000 strategies × {LOOKS} periods: {time.process_time() - started:.2f} CPU s")
+    for claim in (None, 0):
+        e_values(x[1260:], x[:1260], below=claim)
+    print(f"\nBoth e-values of 1,000 strategies × {LOOKS} periods: {time.process_time() - started:.2f} CPU s")
 
 
 if __name__ == "__main__":
@@ -103,4 +126,5 @@ if __name__ == "__main__":
     error_rates(sys.argv[2:] or WORLDS, simulations)
     short_puts(simulations)
     delays(simulations)
+    collapses(simulations)
     speed()

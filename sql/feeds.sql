@@ -1,7 +1,19 @@
 -- The tables `feed`, `live_return` and `live_source`.
 
 -- name: add
-INSERT INTO feed SELECT coalesce(max(id), 0) + 1, $study, $now FROM feed RETURNING id;
+INSERT INTO feed (id, study, fed_at, zoned) SELECT coalesce(max(id), 0) + 1, $study, $now, $zoned FROM feed RETURNING id;
+
+-- name: undo
+UPDATE feed SET undone_at = $now, undone_because = $reason WHERE id = $feed AND undone_at IS NULL;
+
+-- name: undone
+SELECT id, study, undone_because FROM feed WHERE undone_at IS NOT NULL ORDER BY id;
+
+-- name: listed
+SELECT * EXCLUDE (study) FROM feeds WHERE study = $study ORDER BY feed;
+
+-- name: zoned
+SELECT any_value(zoned) FROM feed WHERE study = $study AND undone_at IS NULL;
 
 -- name: last
 SELECT coalesce(max(id), 0) FROM feed;
@@ -10,11 +22,11 @@ SELECT coalesce(max(id), 0) FROM feed;
 INSERT INTO live_return SELECT $feed, role, name, date, value, was FROM incoming;
 
 -- name: dates
-SELECT DISTINCT date FROM live_return WHERE feed IN (SELECT id FROM feed WHERE study = $study) ORDER BY date;
+SELECT DISTINCT date FROM live_return WHERE feed IN (SELECT id FROM feed WHERE study = $study AND undone_at IS NULL) ORDER BY date;
 
 -- name: last_dates
 SELECT name, max(date) FROM live_return
-WHERE role = 'strategy' AND feed IN (SELECT id FROM feed WHERE study = $study)
+WHERE role = 'strategy' AND date < $end AND feed IN (SELECT id FROM feed WHERE study = $study AND undone_at IS NULL)
 GROUP BY name;
 
 -- name: returns
@@ -24,7 +36,7 @@ FROM live_return
 JOIN (
     SELECT unnest($roles::VARCHAR[]) AS role, unnest($names::VARCHAR[]) AS name, unnest(range($count)) AS row
 ) AS wanted USING (role, name)
-WHERE feed IN (SELECT id FROM feed WHERE study = $study) AND date >= $first;
+WHERE feed IN (SELECT id FROM feed WHERE study = $study AND undone_at IS NULL) AND date >= $first;
 
 -- name: restatements
 SELECT study, role, name, period, count(DISTINCT date), min(date), arg_min(was, (date, feed)), arg_max(return, (-epoch(date), feed))

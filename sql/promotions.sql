@@ -1,4 +1,4 @@
--- The tables `promotion` and `retirement`.
+-- The tables `promotion`, `retirement` and `live_name`.
 
 -- name: add
 INSERT INTO promotion BY NAME
@@ -6,7 +6,7 @@ SELECT *, (SELECT coalesce(max(id), 0) FROM promotion) + row_number() OVER (ORDE
 
 -- name: all
 SELECT
-    promotion.* EXCLUDE (history) REPLACE (
+    promotion.* EXCLUDE (history, own_history, benchmark_history) REPLACE (
         coalesce(members, []) AS members, coalesce(member_names, []) AS member_names,
         coalesce(member_weights, []) AS member_weights, coalesce(assets, []) AS assets
     ),
@@ -16,7 +16,13 @@ WHERE $study IS NULL OR study = $study
 ORDER BY id;
 
 -- name: histories
-SELECT id, history FROM promotion WHERE study = $study;
+SELECT id, history, own_history, benchmark_history FROM promotion WHERE study = $study;
+
+-- name: rename
+INSERT INTO live_name SELECT coalesce(max(id), 0) + 1, $study, $strategy, $name, $now FROM live_name;
+
+-- name: names
+SELECT study, strategy, list(name ORDER BY id) FROM live_name GROUP BY ALL;
 
 -- name: listed
 SELECT * FROM live_strategies ORDER BY study, list_position(['decayed', 'stale', 'proven', 'watching'], status), strategy, promotion;
@@ -26,7 +32,7 @@ INSERT INTO retirement
 SELECT id, $now, (
     SELECT max(date)
     FROM live_return JOIN feed ON feed.id = live_return.feed
-    WHERE feed.study = promotion.study AND role = 'strategy' AND date >= live_from
+    WHERE feed.study = promotion.study AND role = 'strategy' AND date >= live_from AND undone_at IS NULL
         AND (live_return.name = strategy OR list_contains(members, live_return.name))
 ), $reason
 FROM promotion

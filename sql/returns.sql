@@ -10,8 +10,14 @@ RETURNING id;
 SELECT id, sweep, dates FROM block WHERE sweep IN (SELECT unnest($sweeps::BIGINT[])) ORDER BY id;
 
 -- name: last_date
--- Sealed and retracted periods too: whoever chose a strategy may have seen them.
-SELECT max(dates[-1]) FROM block JOIN revision ON revision.id = block.sweep WHERE study = $study;
+-- Sealed and retracted periods too: whoever chose a strategy may have seen them. Nobody has seen the future.
+SELECT max(list_max([date FOR date IN dates IF date < $end]))
+FROM block JOIN revision ON revision.id = block.sweep
+WHERE study = $study;
+
+-- name: times_of_day
+SELECT DISTINCT DATE '1970-01-01' + date::TIME AS date
+FROM (SELECT unnest(dates) AS date FROM block JOIN revision ON revision.id = block.sweep WHERE study = $study);
 
 -- name: add
 INSERT INTO piece SELECT trial, $block, given, unsealed, returns, turnover, closed FROM incoming;

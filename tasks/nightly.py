@@ -67,4 +67,6 @@ def send_heartbeat(workspace: Workspace, night: Night) -> None:
 
 @step("show the statuses")
 def show_statuses(night: Night) -> None:
-    create_markdown_artifact(f"## {night.headline}\n\n    {night.report}", "live-strategies", f"As of {night.as_of}")
+    create_markdown_artifact(
+        f"## {night.to_do}\n\n{night.headline}\n\n    {night.report}", "live-strategies", f"As of {night.as_of}"
+    )

@@ -335,13 +335,15 @@ class Study:
         else:
             raise InputError("Give either a sweep's number or --strategy NAME to retract.")
 
-    def rename(self, name: str) -> None:
-        """Give the study another name. Its trials, runs, reports and live strategies go with it.
+    def rename(self, name: str, *, strategy: str | None = None) -> None:
+        """Give the study, or one of its live strategies, another name. All that is on record goes with it.
 
         Parameters
         ----------
         name
             The new name.
+        strategy
+            A live strategy to rename instead of the study. A feed may use either name.
 
         Returns
         -------
@@ -355,6 +357,11 @@ class Study:
         >>> study.name, study.status()["former_names"]
         ('momentum', ['momentun'])
         """
+        if strategy is not None:
+            from nullsift.live import correcting
+
+            correcting.rename(self.workspace, self.name, strategy, name)
+            return
         from nullsift.ledger import shelving
 
         shelving.rename(self._collected(), self.name, name)
@@ -527,6 +534,33 @@ class Study:
 
         return feeding.feed(self.workspace, self.name, returns, {"benchmark": benchmark, **options})
 
+    def unfeed(self, feed: int | None = None, reason: str | None = None) -> None:
+        """Undo a feed. Its returns stop counting, those that it restated count again, and it stays on record.
+
+        Parameters
+        ----------
+        feed
+            Its number, as the study's status lists it (default: the last that stands).
+        reason
+            Why. The next nightly report shows this.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> study, returns = nullsift.Study("momentum"), nullsift.synthetic_returns()
+        >>> _ = study.add(returns[:2000], "synthetic_market")
+        >>> _ = study.promote("synthetic_edge_2.2")
+        >>> study.unfeed(study.feed(returns[2000:2005]).feed, reason="It was another account's file")
+        >>> study.feed(returns[2000:2005]).new
+        5
+        """
+        from nullsift.live import correcting
+
+        correcting.unfeed(self.workspace, self.name, feed, reason)
+
     @with_keywords
     def set_source(self, *files: File, benchmark: Data | None = None, **options: Unpack[FeedOptions]) -> "nullsift.Fed":
         """Feed the study from files or a DuckDB query, now and before every nightly run.
@@ -581,7 +615,7 @@ class Study:
         Returns
         -------
         dict
-            Its row of the `studies` view, with its `live` strategies, a `sweep_list` and a `run_list`.
+            Its row of the `studies` view, with its `live` strategies, a `sweep_list`, `run_list` and `feed_list`.
 
         Examples
         --------

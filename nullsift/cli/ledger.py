@@ -13,9 +13,9 @@ def retract(sweep: int | None = None, /, *, study: Study, reason: str, strategy:
 
 
 @command(Study.rename)
-def rename(name: str, /, *, study: Study) -> None:
-    """Give a study another name."""
-    study.rename(name)
+def rename(name: str, /, *, study: Study, strategy: str | None = None) -> None:
+    """Give a study, or one of its live strategies, another name."""
+    study.rename(name, strategy=strategy)
 
 
 @command(Study.archive)

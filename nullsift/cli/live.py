@@ -29,6 +29,12 @@ def feed(*returns: Path, study: Study, json: bool = False, **options: Any) -> No
     show(json, {"study": study.name, **asdict(study.feed(returns, **options))})
 
 
+@command(Study.unfeed)
+def unfeed(feed: int | None = None, /, *, study: Study, reason: str | None = None) -> None:
+    """Undo a feed, by default the last. It stays on record."""
+    study.unfeed(feed, reason)
+
+
 @command(Study.set_source)
 def source(*files: Path, study: Study, clear: bool = False, **options: Any) -> None:
     """Feed a study from files or a DuckDB query, now and before every nightly run.

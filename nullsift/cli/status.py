@@ -10,6 +10,8 @@ from nullsift.live.text import live_table
 from nullsift.store.workspace import Workspace
 from nullsift.tables import text_table
 
+FEEDS_LISTED = 10
+
 
 @command()
 def status(*, study: str | None = None, json: bool = False, workspace: Path | None = None) -> None:
@@ -18,7 +20,7 @@ def status(*, study: str | None = None, json: bool = False, workspace: Path | No
     Parameters
     ----------
     study
-        Also list this study's sweeps and runs.
+        Also list this study's sweeps, runs and latest feeds.
     """
     root = Workspace.at(workspace).root
     studies = [nullsift.Study(study, root).status()] if study else nullsift.status(root)
@@ -56,6 +58,18 @@ def _text(studies: Sequence[dict[str, Any]]) -> str:
             parts.append(
                 text_table(("run", "finished_at", "verdict", "champion", "strategies", "trials", "report"), runs)
             )
+        if feeds := study.get("feed_list"):
+            columns = (
+                "feed",
+                "fed_at",
+                "returns",
+                "restated",
+                "first_date",
+                "last_date",
+                "undone_at",
+                "undone_because",
+            )
+            parts.append(text_table(columns, feeds[-FEEDS_LISTED:]))
     return "\n\n".join(parts)
 
 

@@ -10,13 +10,13 @@ from nullsift.inputs.assets import Columns
 from nullsift.inputs.benchmark import Term
 from nullsift.inputs.calendars import dated, on_calendar, weekdays
 from nullsift.inputs.closures import SEVEN_DAY_RATE, next_open
-from nullsift.inputs.compounding import compound, join
+from nullsift.inputs.compounding import carried, compound, join, overlap
 from nullsift.inputs.meaning import Meaning
 from nullsift.inputs.options import metric_of
 from nullsift.inputs.shifts import check_aligned, check_weeks
 from nullsift.inputs.units import check_interest, check_units
 from nullsift.options import ReadOptions
-from nullsift.panel import Calendar, Floats, Panel, Sweep
+from nullsift.panel import Calendar, Dates, Floats, Panel, Sweep, union_of_dates
 
 # A series' place, and its returns.
 Placed = tuple[str, Panel]
@@ -43,15 +43,16 @@ def of_asset(returns: Panel, columns: list[int]) -> Panel:
 
 
 def compared(
-    read: Strategies, terms: Sequence[Term], outside: Sequence[Placed], options: ReadOptions
+    read: Strategies, terms: Sequence[Term], outside: Sequence[Placed], options: ReadOptions, *, late: bool = False
 ) -> tuple[Sweep, str | None]:
     """The returns with what they are compared with, and a remark on any compounding.
 
-    `outside` has each of the `terms`, which are the benchmark's and then any of cash, and last any factors.
+    `outside` has each of the `terms`, which are the benchmark's and then any of cash, and last any factors. If they
+    may be `late`, they need not overlap the returns.
     """
     returns, turnover, whole, remark = read.returns, read.turnover, read.whole, None
     weights = [term.weight for term in terms if term.role == "benchmark"]
-    joined = _alike if metric_of(options) else join
+    joined = _alike if metric_of(options) else overlap if late else join
     others = np.column_stack([np.empty((len(whole), 0)), *(joined(*each, whole) for each in outside)])[read.inside]
     if not metric_of(options):
         _check_units(read, terms, others, options)
@@ -59,9 +60,8 @@ def compared(
             read, others, [panel.calendar for _, panel in outside], options
         )
 
-    # The weighted sum in each period rebalances every period.
-    benchmark = others[:, : len(weights)] if read.assets else (others[:, : len(weights)] * weights).sum(axis=1)
-    factors, cash = others[:, len(terms) :], others[:, len(weights)].copy() if len(terms) > len(weights) else None
+    sweep = _sweep(returns, others, terms, read.assets)
+    benchmark, factors = sweep.benchmark, others[:, len(terms) :]
     if options.get("shift") is None and not metric_of(options):
         moved = options.get("benchmark_shift") or 0
         for place, panel in outside:
@@ -71,8 +71,39 @@ def compared(
         if not read.assets:
             series, role = (benchmark[:, None], "benchmark") if weights else (factors, "factors")
             check_aligned(returns, series, role, moved)
-    sweep = Sweep(returns, benchmark, factors=factors if factors.size else None, turnover=turnover, cash=cash)
-    return replace(sweep, assets=list(read.assets)), remark
+    return replace(sweep, turnover=turnover), remark
+
+
+def side_by_side(
+    read: Strategies, terms: Sequence[Term], outside: Sequence[Placed], options: ReadOptions, fed: Dates
+) -> Sweep:
+    """Live returns, checked as `compared` checks them, with no day yet taken for a holiday: its row may still come.
+
+    Days and bars keep their own dates. Any other series is brought onto the periods of the returns and of those `fed`.
+    """
+    compared(read, terms, outside, options, late=True)
+    own = read.returns.calendar
+    periods = replace(own, dates=union_of_dates([own.dates, fed], own.period))
+    panels = [
+        panel
+        if own.period in ("daily", "intraday") and (panel.calendar.period == own.period or len(panel.calendar) == 1)
+        else Panel(periods, panel.names, overlap(place, panel, periods))
+        for place, panel in outside
+    ]
+    whole = replace(own, dates=union_of_dates([own.dates, *(each.calendar.dates for each in panels)], own.period))
+    others = np.column_stack([np.empty((len(whole), 0)), *(on_calendar(each, whole) for each in panels)])
+    if not read.assets:
+        blend = others[:, : sum(term.role == "benchmark" for term in terms)].T
+        blend[:] = carried(blend, whole, ~np.isnan(blend).any(axis=0))
+    return _sweep(Panel(whole, read.returns.names, on_calendar(read.returns, whole)), others, terms, read.assets)
+
+
+def _sweep(returns: Panel, others: Floats, terms: Sequence[Term], assets: Columns) -> Sweep:
+    weights = [term.weight for term in terms if term.role == "benchmark"]
+    # The weighted sum in each period rebalances every period.
+    benchmark = others[:, : len(weights)] if assets else (others[:, : len(weights)] * weights).sum(axis=1)
+    factors, cash = others[:, len(terms) :], others[:, len(weights)].copy() if len(terms) > len(weights) else None
+    return Sweep(returns, benchmark, factors=factors if factors.size else None, cash=cash, assets=list(assets))
 
 
 def _alike(place: str, panel: Panel, calendar: Calendar) -> Floats:

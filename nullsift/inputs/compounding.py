@@ -1,11 +1,13 @@
 """Returns on a finer calendar, compounded so that none is lost and none is counted in the wrong period."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from nullsift.errors import InputError
 from nullsift.inputs.calendars import LONGEST_CLOSURE_DAYS, common_clock, dated, follows, on_calendar, span, usual_gap
-from nullsift.panel import Calendar, Dates, Floats, Panel, period_keys
+from nullsift.panel import Calendar, Dates, Floats, Mask, Panel, period_keys
 
 _MONTHS = {"monthly": 1, "quarterly": 3, "yearly": 12}
 _DAY = np.timedelta64(1, "D")
@@ -27,7 +29,32 @@ def compound(values: Floats, groups: NDArray[np.intp], count: int, *, add: bool 
     return result
 
 
+def carried(rows: Floats, calendar: Calendar, ends: Mask, *, add: bool = False) -> Floats:
+    """Series × dates, with returns only at the `ends`. Each takes in those since the last, if that was recent."""
+    result, kept = np.where(ends, rows, np.nan), np.flatnonzero(ends)
+    if len(kept) < 2 or np.isnan(rows[:, : kept[-1]][:, ~ends[: kept[-1]]]).all():
+        return result
+    dates = calendar.dates[kept]
+    length = round(usual_gap(dates) * 86_400e6) if calendar.period == "intraday" else 1
+    starts = dates - np.timedelta64(length, "us")
+    starts[1:] = np.where(follows(replace(calendar, dates=dates)), dates[:-1], starts[1:])
+    groups = np.searchsorted(dates, calendar.dates[: kept[-1] + 1])
+    inside = np.flatnonzero(calendar.dates[: kept[-1] + 1] > starts[groups])
+    result[:, kept] = compound(rows.T[inside], groups[inside], len(kept), add=add).T
+    return result
+
+
 def join(place: str, panel: Panel, calendar: Calendar) -> Floats:
+    """What `overlap` gives, which must be something."""
+    if np.isnan(values := overlap(place, panel, calendar)).all():
+        raise InputError(
+            f"{place} ({span(panel.calendar)}) has no overlap with the strategies ({span(calendar)}). "
+            "Give one that covers their dates."
+        )
+    return values
+
+
+def overlap(place: str, panel: Panel, calendar: Calendar) -> Floats:
     """The panel's returns for each of the calendar's periods, and NaN for those that it covers only in part."""
     own = panel.calendar
     if len(own) == 1 and "undated" not in (own.period, calendar.period):
@@ -35,19 +62,12 @@ def join(place: str, panel: Panel, calendar: Calendar) -> Floats:
         panel = Panel(own, panel.names, panel.values)
     _check_calendars(place, own, calendar)
     if own.period == "weekly":
-        values = _weeks(panel, calendar)
-    elif own.period == calendar.period and own.period not in ("daily", "intraday"):
-        values = on_calendar(panel, calendar)
-    elif own.period in _MONTHS:
-        values = _months(panel, calendar)
-    else:
-        values = np.column_stack([_days(own, series, calendar) for series in panel.values.T])
-    if np.isnan(values).all():
-        raise InputError(
-            f"{place} ({span(own)}) has no overlap with the strategies ({span(calendar)}). "
-            "Give one that covers their dates."
-        )
-    return values
+        return _weeks(panel, calendar)
+    if own.period == calendar.period and own.period not in ("daily", "intraday"):
+        return on_calendar(panel, calendar)
+    if own.period in _MONTHS:
+        return _months(panel, calendar)
+    return np.column_stack([_days(own, series, calendar) for series in panel.values.T])
 
 
 def spanned(calendar: Calendar, dates: Dates) -> Dates:

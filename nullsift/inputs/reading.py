@@ -106,7 +106,7 @@ class _Reader:
         self.holders += filter(None, map(self._benchmark_in, batch))
         if self.terms is None:
             self.terms = self._terms(batch, most_cells)
-        names = strategy_names(batch, self.terms, self.options)
+        names = strategy_names(batch, self.terms, self.spec)
         if not names:
             return
         if again := names & self.done:

@@ -12,7 +12,7 @@ from nullsift.inputs.assets import Assets, Columns
 from nullsift.inputs.attributes import Attributes
 from nullsift.inputs.benchmark import Term, benchmark_label
 from nullsift.inputs.calendars import merge, select, span
-from nullsift.inputs.comparison import Strategies, compared, of_asset
+from nullsift.inputs.comparison import Strategies, compared, of_asset, side_by_side
 from nullsift.inputs.compounding import join
 from nullsift.inputs.costs import find_turnover, net_of_costs
 from nullsift.inputs.layout import Arranged, matching
@@ -24,7 +24,7 @@ from nullsift.inputs.spacing import check_series
 from nullsift.mandate import BY_SWEEP
 from nullsift.messages import listed, quoted
 from nullsift.options import ReadOptions
-from nullsift.panel import Calendar, Floats, Frequency, Notes, Panel, Period, Sweep
+from nullsift.panel import Calendar, Dates, Floats, Frequency, Notes, Panel, Period, Sweep
 from nullsift.parameters import Parameters, spelt
 
 # Beyond this share, the verdict would be on another history than the one the user gave.
@@ -39,7 +39,8 @@ class ReadSpec:
     `factors` is "FILE", "FILE:COLUMN,COLUMN", data in memory or a `Panel`, and `cash` is one series, given like
     a benchmark, as is the `book`. With `assets`, the benchmark is a source of each strategy's own series. A history of
     fewer than `minimum` periods is refused. Input that `joins` a study takes its frequency, and may be as short as one
-    period. With `by_file`, each strategy has its file's name as the parameter `sweep`.
+    period. With `by_file`, each strategy has its file's name as the parameter `sweep`. Live returns come with the
+    dates that were `fed` before, and are left `side_by_side` with the series that they are compared with.
     """
 
     def __init__(
@@ -54,11 +55,12 @@ class ReadSpec:
         parameters: Attributes | None = None,
         assets: Assets | None = None,
         by_file: bool = False,
+        fed: Dates | None = None,
     ) -> None:
         self.benchmark, self.options, self.factors, self.cash = benchmark, reading_options(options), factors, cash
         self.book, self.parameters, self.assets, self.by_file = book, parameters, assets, by_file
         self.period: Period | None = joins[0] if joins else None
-        self.minimum = 1 if joins else minimum
+        self.minimum, self.fed = 1 if joins else minimum, fed
         if joins:
             self.options.setdefault("periods_per_year", joins[1])
 
@@ -69,17 +71,19 @@ def places(parts: Sequence[Arranged]) -> str:
     return distinct[0] if len(distinct) == 1 else f"{distinct[0]} and {len(distinct) - 1:,} more"
 
 
-def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], options: ReadOptions) -> set[str]:
+def strategy_names(parts: Sequence[Arranged], terms: Sequence[Term], spec: ReadSpec) -> set[str]:
     """The tables' series, less those of the benchmark and those that the options leave out."""
-    names = matching((name for part in parts for name in part.panel.names), listed_in(options, "columns"))
-    return names - {term.column for term in terms if term.source is None} - set(listed_in(options, "ignore"))
+    names = matching((name for part in parts for name in part.panel.names), listed_in(spec.options, "columns"))
+    own = names - {term.column for term in terms if term.source is None} - set(listed_in(spec.options, "ignore"))
+    # A late benchmark may be fed alone.
+    return own if own or spec.fed is None else names
 
 
 def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequence[Term], spec: ReadSpec) -> Sweep:
     """The strategies in `parts`. `holders` have the columns of the benchmark's, cash's and the book's `terms`."""
     options, place = spec.options, places(parts)
     meaning = Meaning(options.get("kind"), options.get("units"), capital=options.get("capital"))
-    names, of_book = strategy_names(parts, terms, options), [term for term in terms if term.role == "book"]
+    names, of_book = strategy_names(parts, terms, spec), [term for term in terms if term.role == "book"]
     parameters, terms = _parameters(parts, names, spec), [term for term in terms if term.role != "book"]
     if spec.assets:
         # The input may hold the assets' own series too.
@@ -109,6 +113,9 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     if spec.factors is not None:
         outside.append(read_factors(spec.factors, options, whole.period))
     read = Strategies(returns, turnover, whole, own, inside, meaning_of(parts[0], meaning), assets)
+    if spec.fed is not None:
+        notes = Notes(_summary(parts, returns, meaning, options))
+        return replace(side_by_side(read, terms, outside, options, spec.fed), notes=notes)
     sweep, remark = compared(read, terms, outside, options)
     returns, said = sweep.returns, _of_references(sweep, assets, remark, spec)
     if sweep.factors is not None:

@@ -13,6 +13,7 @@ from nullsift.errors import InputError
 from nullsift.inputs.compounding import spanned
 from nullsift.inputs.options import reading_options
 from nullsift.inputs.reading import read_batches
+from nullsift.inputs.slips import check_no_leap
 from nullsift.inputs.spacing import check_joins
 from nullsift.ledger.amending import amendment, stored_parameters, with_own_columns
 from nullsift.ledger.given import (
@@ -87,6 +88,7 @@ def add(
         spool, latest = None, None
         for batch in found.batches:
             _check_calendar(name, batch.returns.calendar, stored)
+            check_no_leap(batch.returns.calendar, [each.dates for each in stored.values()])
             check_beatable(plan, batch)
             if part := Reference.of(batch, "book", remembered(found.reading)):
                 held = part.then(held)

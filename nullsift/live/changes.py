@@ -6,35 +6,40 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from nullsift.figures import counted, figure
-from nullsift.live.records import STATUSES, Change, LiveStrategy, Night, Problem, Promotion, Status
+from nullsift.live.advice import silence
+from nullsift.live.records import STATUSES, Change, LiveStrategy, Night, Problem, Promotion, Standing, Status
 
-KINDS = (*STATUSES, "stopped", "resumed", "restated", "retired", "promoted")
+KINDS = ("alarm", *STATUSES, "resized", "stopped", "resumed", "restated", "undone", "retired", "promoted")
+ALARMS_TOLD = 3
 # More alike changes than this in one study make one alert, as when a shared source stops.
 ALERTS_APART = 10
+# A feed's number, its study, and why it was undone.
+Undone = tuple[int, str, str | None]
 
 
 @dataclass(frozen=True)
 class Seen:
-    """How far a night had read: the last feed, the number of promotions, and those that were retired."""
+    """How far a night had read: the last feed, the number of promotions, those retired, and the feeds undone."""
 
     feed: int = 0
     promotions: int = 0
     retired: list[int] = field(default_factory=list)
+    undone: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Past:
-    """The last night. `statuses` has each promotion's, and whether its data had stopped."""
+    """The last night. `standings` has each promotion's."""
 
     night: int = 0
     seen: Seen = field(default_factory=Seen)
     changes: list[Change] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    statuses: dict[int, tuple[Status, bool]] = field(default_factory=dict)
+    standings: dict[int, Standing] = field(default_factory=dict)
     last_date: datetime = datetime.min
 
-    def status(self, promotion: int) -> tuple[Status, bool]:
-        return self.statuses.get(promotion, ("watching", False))
+    def standing(self, promotion: int) -> Standing:
+        return self.standings.get(promotion, Standing())
 
 
 @dataclass(frozen=True)
@@ -68,45 +73,68 @@ class Alert:
 
 def status_changes(live: Sequence[LiveStrategy], past: Past, today: str) -> list[Change]:
     """At most one for each strategy."""
-    changes = []
-    for each in live:
-        was, had_stopped = past.status(each.promotion)
-        if each.status != was:
-            kind, text = str(each.status), f"Went from {was} to {each.status}. {_why(each, was)}"
-            if each.data_stopped and each.status != "stale":
-                text += f" {_silence(each)}"
-        elif each.data_stopped != had_stopped:
-            kind = "stopped" if each.data_stopped else "resumed"
-            text = f"Still {was}. {_silence(each) if each.data_stopped else 'Its returns are arriving again.'}"
-        else:
-            continue
-        changes.append(Change(today, each.study, each.strategy, kind, text))
-    return changes
+    news = ((each, _news(each, past.standing(each.promotion))) for each in live if each.proof is not None)
+    return [
+        Change(today, each.study, each.strategy, next(iter(own)), " ".join(own.values())) for each, own in news if own
+    ]
+
+
+def _news(each: LiveStrategy, was: Standing) -> dict[str, str]:
+    """By its kind, the most important first."""
+    news: dict[str, str] = {}
+    if each.status != was.status:
+        news[each.status] = f"Went from {was.status} to {each.status}. {_why(each, was.status)}"
+    if fresh := [alarm.text for alarm in each.alarms if (alarm.kind, alarm.on) not in was.alarms]:
+        earlier = f" It had {len(fresh) - ALARMS_TOLD:,} more alarms before." * (len(fresh) > ALARMS_TOLD)
+        news["alarm"] = " ".join(fresh[-ALARMS_TOLD:]) + earlier
+    if each.data_stopped != was.data_stopped and "stale" not in (each.status, was.status):
+        kind, text = ("stopped", silence(each)) if each.data_stopped else ("resumed", "Its returns are arriving again.")
+        news[kind] = text if news else f"Still {was.status}. {text}"
+    if each.size != was.size or (each.is_real_but_short and not was.decayed):
+        reading = "Real, but below its claim. " * each.is_real_but_short
+        sizes = f"goes from {was.size:.0%} to" if each.size != was.size else "stays at"
+        news["resized"] = f"{reading}Its size {sizes} {each.size:.0%}."
+    return news
 
 
 def other_changes(
-    promotions: Sequence[Promotion], restatements: Sequence[Restatement], past: Past, today: str
+    promotions: Sequence[Promotion],
+    restatements: Sequence[Restatement],
+    undone: Sequence[Undone],
+    past: Past,
+    today: str,
 ) -> list[Change]:
     changes = [Change(today, each.study, each.name, "restated", str(each)) for each in restatements]
+    changes += [
+        Change(today, study, f"Feed {feed}", "undone", f"Undone: {reason}" if reason else "Undone.")
+        for feed, study, reason in undone
+        if feed not in past.seen.undone
+    ]
     known = set(past.seen.retired)
     for each in promotions:
         if each.retired_at and each.id not in known:
             text = f"Retired: {each.reason}" if each.reason else "Retired."
-            changes.append(Change(today, each.study, each.strategy, "retired", text))
+            changes.append(Change(today, each.study, each.called, "retired", text))
         elif each.id > past.seen.promotions:
             text = f"Promoted with a claimed information ratio of {figure(each.claim, 'ratio')}. {each.backing}"
-            changes.append(Change(today, each.study, each.strategy, "promoted", text))
+            changes.append(Change(today, each.study, each.called, "promoted", text))
     return changes
 
 
 def alerts(night: Night, changed: Sequence[Change], past: Past) -> list[Alert]:
-    """One for each change of status, and one for each study that was sound last night and is not now."""
-    alike = defaultdict(list)
+    """One for each strategy with news, and one for each study that was sound last night and is not now.
+
+    A sound strategy's size moves now and then, so that is worth an alert only once it has decayed.
+    """
+    alike, short = defaultdict(list), {(each.study, each.strategy) for each in night.live if each.decayed_on}
     for change in changed:
-        alike[change.study, change.kind].append(change)
+        if change.kind != "resized" or (change.study, change.strategy) in short:
+            alike[change.study, change.kind].append(change)
     told = []
     for (study, kind), changes in alike.items():
-        event, state = (f"strategy.{kind}", kind) if kind in STATUSES else (f"data.{kind}", f"data {kind}")
+        event, state = (
+            (f"data.{kind}", f"data {kind}") if kind in ("stopped", "resumed") else (f"strategy.{kind}", kind)
+        )
         if len(changes) <= ALERTS_APART:
             told += [(event, f"{each.strategy} in {study}: {state}", each.text) for each in changes]
         else:
@@ -124,21 +152,14 @@ def alerts(night: Night, changed: Sequence[Change], past: Past) -> list[Alert]:
 
 def _why(each: LiveStrategy, was: Status) -> str:
     if each.status == "decayed":
-        ratio = (
-            "" if each.information_ratio is None else f" Its live ratio is {figure(each.information_ratio, 'ratio')}."
-        )
         return (
             f"By {each.decayed_on} its returns had shown an edge below the claimed information ratio of "
-            f"{figure(each.claim, 'ratio')}.{ratio}"
+            f"{figure(each.claim, 'ratio')}. Expect {figure(each.forecast, 'ratio')} of it now."
         )
-    if was == "decayed":
+    if was == "decayed" and not each.decayed_on:
         return "The returns that showed its decay have been corrected."
     if each.status == "proven":
         return f"By {each.proven_on} its returns had shown an edge above zero, allowing for all that were promoted."
     if was == "proven":
         return "Its proof no longer holds: more strategies were promoted, or returns were corrected."
-    return _silence(each) if each.data_stopped else "Its returns are arriving again."
-
-
-def _silence(each: LiveStrategy) -> str:
-    return f"No return has come since {each.last_date}." if each.last_date else "No live return has come."
+    return silence(each) if each.data_stopped else "Its returns are arriving again."

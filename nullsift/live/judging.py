@@ -1,61 +1,41 @@
-"""From a study's live returns to each strategy's status."""
+"""From a study's live returns to each strategy's status, alarms and size."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from dataclasses import replace
+from datetime import date
 from typing import cast
 
 import numpy as np
 
-from nullsift.live.records import LiveStrategy, Promotion, Series, Status, Track
+from nullsift.live.advice import advised, told
+from nullsift.live.aligning import Aligned, LiveReturns, Periods
+from nullsift.live.book import live_ratio
+from nullsift.live.records import Holding, LiveStrategy, Promotion, Raised, Standing, Status, Track
 from nullsift.panel import Calendar, Dates, Floats, Period, period_keys
 from nullsift.stats.evidence import await_losses, claimed_range, e_values, periods_to_decide
-from nullsift.stats.profile import MIN_PERIODS
+from nullsift.stats.sizes import sizing
 from nullsift.stats.status import NEVER, statuses
+from nullsift.stats.watching import alarms
 from nullsift.validation.diagnostics.values import finite
-from nullsift.validation.universe import Universe
 
 # How far the last return may lag today: a week of days outlasts holidays, and a longer period may be reported late.
 LATE_DAYS, LATE_PERIODS = 7, 2
-
-
-@dataclass(frozen=True)
-class LiveReturns:
-    """Every promotion of one study, retired ones too, with a row of `histories` for each, and what was fed."""
-
-    promotions: Sequence[Promotion]
-    histories: Floats
-    calendar: Calendar
-    returns: dict[Series, Floats]
-
-    def own(self, promotion: Promotion) -> Floats:
-        """A strategy's returns for as long as this promotion had it live. A portfolio needs all its members'."""
-        dates, until = self.calendar.dates, promotion.live_until if promotion.retired_at else datetime.max
-        within = (dates >= np.datetime64(promotion.live_from)) & (dates <= np.datetime64(until or datetime.min))
-        parts = zip(promotion.held, promotion.member_weights or [1.0], strict=True)
-        return np.where(within, sum(weight * self.returns["strategy", label] for label, weight in parts), np.nan)
-
-    def references(self, promotion: Promotion) -> Floats:
-        rows = np.array([self.returns[series] for series in promotion.references])
-        promotion.fill_constants(rows, self.calendar.periods_per_year)
-        return rows
-
-    def excess(self, promotion: Promotion) -> Floats:
-        weights = np.array(promotion.weights)
-        return np.asarray(weights[0] * self.own(promotion) + weights[1:] @ self.references(promotion))
+# An alarm calls for a review until this long after it last held.
+REVIEW_YEARS = 1 / 12
 
 
 def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
     """The strategies that are not retired. `promoted` counts all that were ever promoted, in any study."""
     calendar, yearly = fed.calendar, fed.calendar.periods_per_year
-    live = np.array([fed.excess(each) for each in fed.promotions]).T
-    history, claims = fed.histories.T, np.array([each.claimed_mean for each in fed.promotions])
+    aligned = list(map(fed.aligned, fed.promotions, fed.histories))
+    live, history = np.array([each.excess for each in aligned]).T, _padded([each.excess for each in fed.histories]).T
+    claims = np.array([each.claimed_mean for each in fed.promotions])
     alpha = next(each.plan.alpha for each in fed.promotions if not each.retired_at)
     proof = e_values(live, history, periods_per_year=yearly)
     for j, each in enumerate(fed.promotions):
         # The benchmark's moves must not hide that a strategy has had no losses. One that was tested has had them.
         if each.standing == "untested" and not each.plan.against_zero:
-            await_losses(proof[:, j], fed.own(each), np.empty(0))
+            await_losses(proof[:, j], aligned[j].own, np.empty(0))
     decay = e_values(live, history, below=claims, periods_per_year=yearly)
     decided, band = statuses(proof, decay, alpha, promoted), claimed_range(live, history, claims)
     to_proof = periods_to_decide(live, history, claims, decided.bar, periods_per_year=yearly)
@@ -66,15 +46,17 @@ def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
         if promotion.retired_at:
             continue
         rows = np.flatnonzero(~np.isnan(live[:, j]))
-        ahead, dates = live[rows, j], calendar.dates[rows]
-        stopped = _has_stopped(promotion, dates, calendar.period, today)
-        status = cast(Status, "stale" if stopped and label == "watching" else label)
+        stopped = _has_stopped(promotion, calendar.dates[rows], calendar.period, today)
         proven_on, decayed_on = (
             None if at[j] == NEVER else calendar.label(at[j]) for at in (decided.proven_at, decided.decayed_at)
         )
         strategy = replace(
-            unjudged(promotion, status, stopped),
+            _as_promoted(
+                promotion, Standing(cast(Status, "stale" if stopped and label == "watching" else label), stopped)
+            ),
             periods_per_year=yearly,
+            waiting=aligned[j].waiting,
+            forecast=promotion.claim,
             proof=1.0,
             proof_bar=decided.bar,
             proven_on=proven_on,
@@ -83,35 +65,49 @@ def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
             decay_bar=1 / alpha,
             decayed_on=decayed_on,
             periods_to_decay=None if decayed_on else finite(to_decay[j]),
+            holdings=_holdings(promotion, aligned[j]),
         )
         if len(rows):
-            paths = (band.low, band.expected, band.high, proof, decay)
-            track = Track(dates, ahead.cumsum(), *(path[rows, j] for path in paths))
-            varies = len(rows) >= MIN_PERIODS and np.ptp(ahead) > 0
+            decayed_at = int(decided.decayed_at[j]) if decayed_on else None
+            sized = sizing(live[:, j], history[:, j], promotion.claim, decayed_at=decayed_at, periods_per_year=yearly)
+            paths = (path[rows, j] for path in (live, band.low, band.expected, band.high, proof, decay))
+            track = Track(calendar.period, calendar.dates[rows], sized.size[rows], *paths)
             strategy = replace(
                 strategy,
+                status="proven" if proven_on and sized.is_earning[-1] else strategy.status,
+                size=float(track.size[-1]),
+                forecast=float(sized.forecast[-1]),
+                alarms=_raised(promotion, aligned[j], fed.histories[j], calendar),
                 periods=len(rows),
-                backdated=int(np.searchsorted(dates, np.datetime64(promotion.promoted_at.date()))),
+                backdated=int(np.searchsorted(track.dates, np.datetime64(promotion.promoted_at.date()))),
                 last_date=calendar.label(rows[-1]),
                 total_excess=float(track.total[-1]),
                 claimed_low=finite(track.low[-1]),
                 claimed_high=finite(track.high[-1]),
-                information_ratio=float(ahead.mean() / ahead.std(ddof=1) * np.sqrt(yearly)) if varies else None,
+                information_ratio=live_ratio(track.excess, yearly),
                 proof=float(track.proof[-1]),
                 decay=float(track.decay[-1]),
                 track=track,
             )
-        found.append(strategy)
+        found.append(_with_advice(strategy))
     return found
 
 
-def unjudged(promotion: Promotion, status: Status, stopped: bool) -> LiveStrategy:
-    """A strategy with only what its promotion says."""
+def unjudged(promotion: Promotion, last: Standing) -> LiveStrategy:
+    """A strategy with only what its promotion says, and how it last stood."""
+    return _with_advice(_as_promoted(promotion, last))
+
+
+def _as_promoted(promotion: Promotion, standing: Standing) -> LiveStrategy:
     return LiveStrategy(
         study=promotion.study,
-        strategy=promotion.strategy,
-        status=status,
-        data_stopped=stopped,
+        strategy=promotion.called,
+        status=standing.status,
+        action="none",
+        size=standing.size,
+        advice="",
+        data_stopped=standing.data_stopped,
+        trial=promotion.strategy,
         promotion=promotion.id,
         promoted_on=str(promotion.promoted_at.date()),
         live_from=promotion.first_day,
@@ -123,43 +119,42 @@ def unjudged(promotion: Promotion, status: Status, stopped: bool) -> LiveStrateg
     )
 
 
-def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
-    """The live strategies' returns since promotion, to test like a sweep. None until one has enough to test.
+def _with_advice(strategy: LiveStrategy) -> LiveStrategy:
+    action, advice = advised(strategy)
+    return replace(strategy, action=action, advice=advice)
 
-    A portfolio is no trial, and is left out.
-    """
-    if not (live := [each for each in fed.promotions if not (each.retired_at or each.members)]):
-        return None
-    assets = {asset: fed.references(each)[0] for each in live for asset in each.assets}
-    returns, references = np.array([fed.own(each) for each in live]), fed.references(live[0])
-    observed = ~np.isnan(returns)
-    if observed.sum(axis=1).max() < MIN_PERIODS:
-        return None
-    kept = observed.any(axis=0)
-    return Universe(
-        replace(fed.calendar, dates=fed.calendar.dates[kept]),
-        [each.strategy for each in live],
-        returns[:, kept].__getitem__,
-        np.array([*assets.values()] or references[:1])[:, kept].T,
-        replace(live[-1].plan, holdout_from=None, block_length=None),
-        promoted,
-        live[0].study,
-        factors=references[1 : 1 + live[0].factors, kept].T if live[0].factors else None,
-        cash=references[-1, kept] if live[0].plan.earns_interest else None,
-        parameters={each.strategy: {str(each.plan.benchmark_by): asset} for each in live for asset in each.assets},
-        assets=list(assets),
-        out_of_sample=True,
+
+def _padded(histories: Sequence[Floats]) -> Floats:
+    rows = np.full((len(histories), max(map(len, histories))), np.nan)
+    for row, each in zip(rows, histories, strict=True):
+        row[len(row) - len(each) :] = each
+    return rows
+
+
+def _raised(promotion: Promotion, live: Periods, history: Periods, calendar: Calendar) -> list[Raised]:
+    own, benchmark = np.r_[history.own, live.own], np.r_[history.benchmark, live.benchmark]
+    yearly, periods = calendar.periods_per_year, np.cumsum(~np.isnan(live.excess))
+    found = alarms(
+        live.excess, history.excess, promotion.claimed_mean, own=own, benchmark=benchmark, periods_per_year=yearly
     )
+    days = [calendar.label(each.row) for each in found]
+    return [
+        Raised(each.kind, day, told(each, day), bool(periods[-1] - periods[each.until] < REVIEW_YEARS * yearly))
+        for each, day in zip(found, days, strict=True)
+    ]
+
+
+def _holdings(promotion: Promotion, live: Aligned) -> list[Holding]:
+    return [
+        Holding(promotion.names_of(label)[-1], weight, float(weight * np.nansum(returns)))
+        for label, weight, returns in zip(promotion.members, promotion.member_weights, live.held, strict=False)
+    ]
 
 
 def _has_stopped(promotion: Promotion, dates: Dates, period: Period, today: date) -> bool:
-    # A row with a mistyped year must not vouch for the data until then.
-    if len(arrived := dates[dates < np.datetime64(today) + 1]):
-        last = arrived[-1]
-    else:
-        # No return was due before the promotion was made, unless the night is a replay of an earlier date.
-        made = promotion.promoted_at if promotion.promoted_at.date() <= today else promotion.live_from
-        last = np.datetime64(max(made, promotion.live_from))
+    # No return was due before the promotion was made, unless the night is a replay of an earlier date.
+    made = promotion.promoted_at if promotion.promoted_at.date() <= today else promotion.live_from
+    last = dates[-1] if len(dates) else np.datetime64(max(made, promotion.live_from))
     by_day = period in ("intraday", "daily")
     then, now = period_keys(np.array([last, today], dtype="datetime64[us]"), "daily" if by_day else period)
     return bool(now - then > (LATE_DAYS if by_day else LATE_PERIODS))

@@ -11,11 +11,13 @@ from nullsift.drafts import write_files
 from nullsift.errors import NullsiftError
 from nullsift.ledger import publishing
 from nullsift.live import nights, store
+from nullsift.live.book import book
 from nullsift.live.changes import KINDS, alerts, other_changes, status_changes
-from nullsift.live.judging import judge, snapshot_universe, unjudged
+from nullsift.live.judging import judge, unjudged
 from nullsift.live.nights import Tonight
-from nullsift.live.records import STATUSES, Night, Problem, Retired, SnapshotResult
+from nullsift.live.records import ACTIONS, STATUSES, Night, Problem, Retired, SnapshotResult
 from nullsift.live.report import night_files, snapshot_files
+from nullsift.live.snapshots import snapshot_universe
 from nullsift.progress import log
 from nullsift.report.files import LATEST, REPORT, SNAPSHOTS
 from nullsift.store.workspace import Workspace
@@ -67,18 +69,19 @@ def report(
     taken = [each for each in snapshots.values() if isinstance(each, tuple)]
     found = {each.promotion: each for one in judged.values() if isinstance(one, Judged) for each in one.strategies}
     promotions, past, today, page = tonight.promotions, tonight.past, str(tonight.today), tonight.folder / REPORT
-    live = [found.get(each.id) or unjudged(each, *past.status(each.id)) for each in promotions if not each.retired_at]
-    live.sort(key=lambda each: (STATUSES.index(each.status), not each.data_stopped, each.study, each.strategy))
+    live = [found.get(each.id) or unjudged(each, past.standing(each.id)) for each in promotions if not each.retired_at]
+    live.sort(key=lambda each: (ACTIONS.index(each.action), STATUSES.index(each.status), each.study, each.strategy))
     retired = [
-        Retired(each.study, each.strategy, str(each.retired_at.date()), past.status(each.id)[0], each.reason)
+        Retired(each.study, each.called, str(each.retired_at.date()), past.standing(each.id).status, each.reason)
         for each in promotions
         if each.retired_at
     ]
-    night = Night(None, today, len(promotions), [], problems, live, retired, [result for result, _ in taken], page)
+    results = [result for result, _ in taken]
+    night = Night(None, today, len(promotions), [], problems, live, book(live), retired, results, page)
     changed = status_changes(live, past, today)
     # Hiding returns that were already judged must not take a status back.
     if not tonight.before or tonight.before > past.last_date:
-        changes = changed + other_changes(promotions, tonight.restatements, past, today)
+        changes = changed + other_changes(promotions, tonight.restatements, tonight.undone, past, today)
         changes.sort(key=lambda change: KINDS.index(change.kind))
         # Until a new return is judged, the last night's news is still the news.
         latest = max((datetime.fromisoformat(each.last_date) for each in live if each.last_date), default=None)

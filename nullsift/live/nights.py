@@ -11,7 +11,7 @@ import pyarrow as pa
 from nullsift.errors import checked_moment
 from nullsift.live import store
 from nullsift.live.changes import Alert, Past, Restatement, Seen
-from nullsift.live.records import Change, Night, Problem
+from nullsift.live.records import Change, Night, Problem, Standing, Status
 from nullsift.panel import date_label
 from nullsift.records import to_json
 from nullsift.store.database import Database, transaction
@@ -19,7 +19,10 @@ from nullsift.store.workspace import Workspace, now
 
 # A run may be killed between recording its night and telling of it, and so may the next.
 NIGHTS_RETOLD = 3
-STATUS_COLUMNS = ("promotion", "status", "data_stopped", "periods", "last_date", "information_ratio", "proof", "decay")
+STATUS_COLUMNS = (
+    *("promotion", "status", "action", "size", "data_stopped", "periods", "last_date"),
+    *("information_ratio", "forecast", "proof", "decay", "decayed_on"),
+)
 
 
 def checked_day(as_of: object) -> date | None:
@@ -39,7 +42,9 @@ class Tonight:
         with transaction(workspace) as database:
             self.promotions, self.past = store.promotions(database), _past(database)
             retired = [each.id for each in self.promotions if each.retired_at]
-            self.seen = Seen(database.value("feeds/last"), len(self.promotions), retired)
+            self.undone = database.rows("feeds/undone")
+            undone = [feed for feed, *_ in self.undone]
+            self.seen = Seen(database.value("feeds/last"), len(self.promotions), retired, undone)
             restated = database.rows("feeds/restatements", after=self.past.seen.feed, last=self.seen.feed)
         self.restatements = [
             Restatement(study, role, name, count, date_label(np.datetime64(day), period), *pair)
@@ -56,14 +61,22 @@ def _past(database: Database) -> Past:
             Seen(**json.loads(seen)),
             [Change(**each) for each in json.loads(changes)],
             [Problem(**each) for each in json.loads(problems)],
-            {promotion: (status, stopped) for promotion, status, stopped, _ in rows},
-            max((last for *_, last in rows if last), default=datetime.min),
+            {promotion: _standing(*rest) for promotion, _, *rest in rows},
+            max((last for _, last, *_ in rows if last), default=datetime.min),
         )
     return Past()
 
 
+def _standing(status: Status, stopped: bool, size: float, alarms: str, decayed: bool) -> Standing:
+    return Standing(status, stopped, size, {(each["kind"], each["on"]) for each in json.loads(alarms)}, decayed)
+
+
 def record(workspace: Workspace, night: Night, seen: Seen, alerts: Sequence[Alert]) -> None:
-    statuses = [{name: getattr(each, name) for name in STATUS_COLUMNS} for each in night.live if each.proof is not None]
+    statuses = [
+        {name: getattr(each, name) for name in STATUS_COLUMNS} | {"alarms": json.dumps(to_json(each.alarms))}
+        for each in night.live
+        if each.proof is not None
+    ]
     lists = {"seen": seen, "changes": night.changes, "problems": night.problems}
     row = {name: json.dumps(to_json(value)) for name, value in lists.items()} | {"headline": night.headline}
     with transaction(workspace) as database:

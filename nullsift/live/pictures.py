@@ -1,12 +1,12 @@
-"""The two charts of a live strategy."""
+"""The charts of a live strategy, and of the book."""
 
 import math
 
 import numpy as np
 
 from nullsift.figures import figure
-from nullsift.live.records import LiveStrategy, Track
-from nullsift.panel import Floats
+from nullsift.live.records import Book, LiveStrategy, Track
+from nullsift.panel import Dates, Floats
 from nullsift.report.chart import Axis, Chart, Marker, Series, band, date_axis, linear_axis
 from nullsift.validation.diagnostics.values import thinned
 
@@ -21,7 +21,7 @@ def against_claim(track: Track) -> Chart:
     low, high = (_shown(np.where(np.isnan(edge), track.expected, edge)) for edge in (track.low, track.high))
     return Chart(
         description="The running sum of live excess returns, against the range that the claim implies.",
-        x=_dates(track),
+        x=_dates(track.dates),
         y=linear_axis("Sum of excess returns", [0, *total, *low, *high], 100, "%"),
         series=[
             Series("95% range", "luck", band(low, high), "area"),
@@ -36,7 +36,7 @@ def evidence(strategy: LiveStrategy) -> Chart:
     assert track is not None
     assert to_prove is not None
     assert to_decay is not None
-    x, top = _dates(track), HEADROOM * max(to_prove, to_decay)
+    x, top = _dates(track.dates), HEADROOM * max(to_prove, to_decay)
     powers = range(-2, int(math.log10(top)) + 1, 1 if top < 1e5 else 2)
     days = track.dates[thinned(len(track.dates))]
     return Chart(
@@ -59,9 +59,22 @@ def evidence(strategy: LiveStrategy) -> Chart:
     )
 
 
+def growth(book: Book) -> Chart:
+    whole, sized = map(_shown, book.totals)
+    return Chart(
+        description="The running sum of the book's excess returns, as promoted and at the sizes that were advised.",
+        x=_dates(book.dates),
+        y=linear_axis("Sum of excess returns", [0, *whole, *sized], 100, "%"),
+        series=[
+            Series("As promoted", "luck", list(enumerate(whole))),
+            Series("At the advised sizes", "found", list(enumerate(sized))),
+        ],
+    )
+
+
 def _shown(path: Floats) -> list[float]:
     return list(path[thinned(len(path))].tolist())
 
 
-def _dates(track: Track) -> Axis:
-    return date_axis(np.datetime_as_string(track.dates[thinned(len(track.dates))], "D").tolist())
+def _dates(dates: Dates) -> Axis:
+    return date_axis(np.datetime_as_string(dates[thinned(len(dates))], "D").tolist())

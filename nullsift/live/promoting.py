@@ -10,10 +10,12 @@ from nullsift.decision.pipeline import validate
 from nullsift.decision.portfolio import portfolio_name
 from nullsift.errors import InputError, checked_moment, require
 from nullsift.figures import counted, figure
+from nullsift.inputs.slips import end_of_present
 from nullsift.ledger import versions
 from nullsift.live import store, terms
-from nullsift.live.records import Promotion
-from nullsift.panel import Floats, Period, period_keys
+from nullsift.live.aligning import Periods
+from nullsift.live.records import Promotion, labels_by_name
+from nullsift.panel import Period, period_keys
 from nullsift.plan import Plan
 from nullsift.progress import log
 from nullsift.store import runs
@@ -42,6 +44,8 @@ def promote(
             store.current(database, name),
             portfolio_name(standing_table(database, study)["label"].to_pylist()),
         )
+        labels = labels_by_name(store.promotions(database, name))
+        strategies = [labels.get(each, each) for each in strategies]
         wanted = [*versions.chosen(database, name, (each for each in strategies if each != whole))]
         wanted += [whole] * (whole in strategies)
         own = StoredUniverse(database, study, only=set(wanted) - already.keys())
@@ -57,7 +61,7 @@ def promote(
                     f"{each.strategy!r} is live from {each.first_day} with a claim of {figure(each.claim, 'ratio')}, "
                     "and those are fixed. To change them, retire it and promote it again."
                 )
-    new, histories = list[Promotion](), list[Floats]()
+    new, histories = list[Promotion](), list[Periods]()
     if set(wanted) - already.keys():
         findings = _findings(own)
         new, histories = terms.of_strategies(own, findings, starts, claim)
@@ -68,7 +72,7 @@ def promote(
         # Another process may have promoted some of them in the meantime.
         already = store.current(database, name)
         if fresh := [k for k, each in enumerate(new) if each.strategy not in already]:
-            store.add_promotions(database, [new[k] for k in fresh], np.array(histories)[fresh])
+            store.add_promotions(database, [new[k] for k in fresh], [histories[k] for k in fresh])
         promoted = list(map(store.current(database, name).__getitem__, wanted))
     _announce(promoted, already, asked)
     return promoted
@@ -78,11 +82,13 @@ def retire(workspace: Workspace, name: str, strategies: Sequence[str], reason: s
     _checked(strategies, None, None)
     with visit(workspace, name) as (database, _):
         ever = store.promotions(database, name)
-        known, wanted = {each.strategy for each in ever}, set(strategies)
-        if unknown := [each for each in strategies if each not in known]:
+        known = labels_by_name(ever)
+        promoted = {each.strategy for each in ever}
+        if unknown := [each for each in strategies if known.get(each) not in promoted]:
             raise InputError(
                 f"{unknown[0]!r} was never promoted in study {name!r}. `nullsift status` lists the live strategies."
             )
+        wanted = {known[each] for each in strategies}
         ending = [each.id for each in ever if each.strategy in wanted and not each.retired_at]
         database.rows("promotions/retire", promotions=ending, now=now(), reason=reason)
     if ending:
@@ -114,12 +120,14 @@ def _starts(
     database: Database, study: StoredStudy, labels: Collection[str], already: Collection[str], asked: datetime | None
 ) -> dict[str, datetime]:
     """Where evidence begins: never on a period that the study has stored, or that the strategy was live for before."""
-    stored = database.value("returns/last_date", study=study.name)
-    earlier = {each.strategy: each.live_until for each in store.promotions(database, study.name) if each.live_until}
-    # A member of a portfolio has been watched as well.
-    earlier |= {
-        label: last for label, last in database.rows("feeds/last_dates", study=study.name) if label not in already
-    }
+    end = end_of_present(study.period)
+    stored = database.value("returns/last_date", study=study.name, end=end) or now()
+    earlier = dict(database.rows("feeds/last_dates", study=study.name, end=end))
+    # A portfolio has been watched for as long as its members were.
+    for each in store.promotions(database, study.name):
+        if each.members and each.retired_at:
+            earlier[each.strategy] = max(earlier.get(label, stored) for label in each.members)
+    earlier = {label: last for label, last in earlier.items() if label not in already}
     seen = {label: max(stored, earlier.get(label, stored)) for label in labels}
     first = _period_start(asked, study.period, after=False) if asked else datetime.min
     following = {last: _period_start(last, study.period, after=True) for last in set(seen.values())}

@@ -1,6 +1,7 @@
 """What is known of live strategies. Every number in a nightly report, summary or result.json comes from here."""
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, Literal
 
 from nullsift.figures import counted, figure
 from nullsift.live.text import live_table
-from nullsift.panel import Dates, Floats
+from nullsift.panel import Dates, Floats, Period
 from nullsift.plan import Plan
 from nullsift.records import NOT_IN_JSON, to_json
 from nullsift.tables import first_rows
@@ -17,6 +18,8 @@ from nullsift.validation.findings import SCHEMA
 Status = Literal["watching", "proven", "decayed", "stale"]
 # In the order in which they need attention.
 STATUSES: tuple[Status, ...] = ("decayed", "stale", "proven", "watching")
+Action = Literal["none", "resize", "review", "stop"]
+ACTIONS: tuple[Action, ...] = ("stop", "review", "resize", "none")
 # A role (strategy, benchmark, factor or cash) and a name.
 Series = tuple[str, str]
 
@@ -29,7 +32,8 @@ class Promotion:
     `run` if one was current. `claim` is an annual information ratio, and `claimed_mean` the same per period. The
     live excess return is `weights` times the returns of `series`. `name` is the strategy's as it was given, and
     `typical` the size of its ordinary return. A portfolio's return is `member_weights` times those of its `members`,
-    given as `member_names`. Under --benchmark-by, `assets` has the benchmark of each.
+    given as `member_names`. Under --benchmark-by, `assets` has the benchmark of each. `renamed` has the names that
+    the study's live strategies were given later, by their labels.
     """
 
     id: int
@@ -53,10 +57,28 @@ class Promotion:
     retired_at: datetime | None = None
     live_until: datetime | None = None
     reason: str | None = None
+    renamed: dict[str, list[str]] = field(default_factory=dict, compare=False)
 
     def __repr__(self) -> str:
         claim = figure(self.claim, "ratio")
-        return f"{self.strategy!r} is live from {self.first_day}, with a claimed information ratio of {claim}."
+        return f"{self.called!r} is live from {self.first_day}, with a claimed information ratio of {claim}."
+
+    def names_of(self, label: str) -> list[str]:
+        """Every name that a live strategy of its study has had, with the present one last."""
+        return [label, *self.renamed.get(label, ())]
+
+    @property
+    def called(self) -> str:
+        return self.names_of(self.strategy)[-1]
+
+    @property
+    def labels(self) -> list[str]:
+        """Its own, and those of any members."""
+        return [self.strategy, *self.members]
+
+    @property
+    def compares_with_constants(self) -> bool:
+        return self.plan.against_zero and not self.factors and not self.plan.label("cash")
 
     @property
     def first_day(self) -> str:
@@ -105,23 +127,66 @@ class Promotion:
         return [*(("strategy", label) for label in self.held), *self.references]
 
 
+def labels_by_name(promotions: Iterable[Promotion]) -> dict[str, str]:
+    """The label of each strategy that was promoted or held, by every name that it has had."""
+    return {name: label for each in promotions for label in each.labels for name in each.names_of(label)}
+
+
 @dataclass(frozen=True)
 class Track:
-    """Each live period's running sum of excess returns, the range that the claim implies, and both e-values."""
+    """Each live period's excess return, the size after it, the sums that the claim implies, and both e-values."""
 
+    period: Period
     dates: Dates
-    total: Floats
+    size: Floats
+    excess: Floats
     low: Floats
     expected: Floats
     high: Floats
     proof: Floats
     decay: Floats
 
+    @property
+    def total(self) -> Floats:
+        return self.excess.cumsum()
+
+
+@dataclass(frozen=True)
+class Raised:
+    """An alarm of some `kind`, `on` the date of its return. While it is `current` it calls for a review."""
+
+    kind: str
+    on: str
+    text: str
+    current: bool
+
+
+@dataclass(frozen=True)
+class Holding:
+    """A member of a live portfolio, and its `contribution` to the sum of the portfolio's live returns."""
+
+    strategy: str
+    weight: float
+    contribution: float
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a strategy stood on a night. `alarms` has the kind and the date of each."""
+
+    status: Status = "watching"
+    data_stopped: bool = False
+    size: float = 1.0
+    alarms: Collection[tuple[str, str]] = ()
+    decayed: bool = False
+
 
 @dataclass(frozen=True)
 class LiveStrategy:
-    """A live strategy tonight. Where its study could not be judged, it has its last status and no figures.
+    """A live strategy tonight. Where its study could not be judged, it has its last status and size, and no figures.
 
+    `size` is the multiple of the promoted position to hold, and `forecast` the annual ratio to expect of it now.
+    `trial` is its label in its study, whatever it has been renamed. `waiting` returns lack a series to be judged by.
     `proof` and `decay` are e-values, which decide at `proof_bar` and `decay_bar`. `periods_to_proof` is about how
     long proof will take if the claim is true, and `periods_to_decay` how long decay will if there is no edge; each
     is None where that would not happen, or can't be told yet. `backdated` periods precede the day of promotion.
@@ -130,7 +195,11 @@ class LiveStrategy:
     study: str
     strategy: str
     status: Status
+    action: Action
+    size: float
+    advice: str
     data_stopped: bool
+    trial: str
     promotion: int
     promoted_on: str
     live_from: str
@@ -141,12 +210,14 @@ class LiveStrategy:
     measure: str
     periods_per_year: float | None = None
     periods: int = 0
+    waiting: int = 0
     backdated: int = 0
     last_date: str | None = None
     total_excess: float | None = None
     claimed_low: float | None = None
     claimed_high: float | None = None
     information_ratio: float | None = None
+    forecast: float | None = None
     proof: float | None = None
     proof_bar: float | None = None
     proven_on: str | None = None
@@ -155,12 +226,39 @@ class LiveStrategy:
     decay_bar: float | None = None
     decayed_on: str | None = None
     periods_to_decay: float | None = None
+    alarms: list[Raised] = field(default_factory=list)
+    holdings: list[Holding] = field(default_factory=list)
     track: Track | None = field(default=None, repr=False, compare=False, metadata=NOT_IN_JSON)
+
+    @property
+    def is_real_but_short(self) -> bool:
+        return self.status == "proven" and self.decayed_on is not None
+
+
+@dataclass(frozen=True)
+class Book:
+    """All live strategies, with an equal share of the capital each: as promoted, and `sized` as each night advised.
+
+    `size` is their mean size tonight, and a drawdown is how far the sum of excess returns is below its peak. `totals`
+    has a row of each running sum.
+    """
+
+    strategies: int
+    periods: int
+    size: float
+    total_excess: float
+    sized_total_excess: float
+    information_ratio: float | None
+    sized_information_ratio: float | None
+    drawdown: float
+    sized_drawdown: float
+    dates: Dates = field(repr=False, compare=False, metadata=NOT_IN_JSON)
+    totals: Floats = field(repr=False, compare=False, metadata=NOT_IN_JSON)
 
 
 @dataclass(frozen=True)
 class Change:
-    """News, and the night it was found. `kind` is a status, stopped, resumed, restated, promoted or retired."""
+    """News, and the night it was found. `kind` is one of `changes.KINDS`."""
 
     on: str
     study: str
@@ -211,6 +309,7 @@ class Night:
     changes: list[Change]
     problems: list[Problem]
     live: list[LiveStrategy]
+    book: Book | None
     retired: list[Retired]
     snapshots: list[SnapshotResult]
     report: Path | None = field(default=None, compare=False, metadata=NOT_IN_JSON)
@@ -229,6 +328,18 @@ class Night:
         trouble = f" {counted(broken, 'study has', 'studies have')} a problem." if broken else ""
         return f"{counted(len(self.live), 'live strategy', 'live strategies')}: {counts}.{trouble}"
 
+    @property
+    def to_do(self) -> str:
+        """What needs doing, in a sentence."""
+        wanted = Counter(each.action for each in self.live)
+        steps = [
+            f"{action} {counted(wanted[action], 'strategy', 'strategies')}" for action in ACTIONS[:-1] if wanted[action]
+        ]
+        if broken := len({problem.study for problem in self.problems}):
+            steps.append(f"mend {counted(broken, 'study', 'studies')}")
+        *first, last = steps or ["no action needed"]
+        return f"{', '.join(first)}{' and ' * bool(first)}{last}.".capitalize()
+
     def to_dict(self) -> dict[str, Any]:
         """The contents of result.json.
 
@@ -246,6 +357,10 @@ class Night:
 
     def __repr__(self) -> str:
         parts = [f"As of {self.as_of}. {self.headline}"]
+        if self.live:
+            parts.append(self.to_do)
+        if acts := [vars(each) for each in self.live if each.action != "none"]:
+            parts.append(first_rows(("study", "strategy", "action", "advice"), acts))
         if self.night is None:
             parts.append("Later returns have been judged already, so this look at the past is not recorded.")
         elif self.changes:

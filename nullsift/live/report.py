@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -21,13 +22,16 @@ STRATEGIES_DRAWN = 40
 KINDS_IN_HEADLINE = 3
 LARGEST_E = 1_000_000
 NEWS = {
+    "alarm": ("strategy raised an alarm", "strategies raised alarms"),
     "decayed": ("strategy has decayed", "strategies have decayed"),
     "stale": ("strategy has gone stale", "strategies have gone stale"),
     "proven": ("strategy is proven", "strategies are proven"),
     "watching": ("strategy is back under watch", "strategies are back under watch"),
+    "resized": ("strategy has a new size", "strategies have new sizes"),
     "stopped": ("strategy's data has stopped", "strategies' data has stopped"),
     "resumed": ("strategy's data has resumed", "strategies' data has resumed"),
     "restated": ("series was restated", "series were restated"),
+    "undone": ("feed was undone", "feeds were undone"),
     "retired": ("strategy was retired", "strategies were retired"),
     "promoted": ("strategy was promoted", "strategies were promoted"),
 }
@@ -38,7 +42,8 @@ def night_files(night: Night, index: Path, study_reports: Mapping[str, Path]) ->
     assert night.report is not None
     beside, result = night.report.parent.with_name(LATEST), night.to_dict()
     changed = {(change.study, change.strategy) for change in night.changes if change.kind != "promoted"}
-    drawn = sorted(night.live, key=lambda each: (each.study, each.strategy) not in changed)[:STRATEGIES_DRAWN]
+    drawn = sorted(night.live, key=lambda each: (each.action == "none", (each.study, each.strategy) not in changed))
+    del drawn[STRATEGIES_DRAWN:]
     page = (
         environment()
         .get_template("nightly.html.j2")
@@ -56,12 +61,10 @@ def night_files(night: Night, index: Path, study_reports: Mapping[str, Path]) ->
                 for each in night.live
                 if each.study in study_reports
             },
-            advice=_advice(night),
             snapshots=[(each, link(Path(each.report), beside)) for each in night.snapshots],
         )
     )
-    table = spreadsheet_csv(pl.DataFrame(result["live"], infer_schema_length=None)) if night.live else ""
-    return {"live.csv": table, RESULT: json_text(result), REPORT: page}
+    return {"live.csv": _table(result["live"]), RESULT: json_text(result), REPORT: page}
 
 
 def snapshot_files(findings: Findings) -> dict[str, str]:
@@ -76,23 +79,15 @@ def _news(night: Night) -> str:
     kinds = Counter(change.kind for change in night.changes)
     told = [counted(kinds[kind], *words) for kind, words in NEWS.items() if kinds[kind]]
     if not told:
-        return "No status has changed." if night.live else night.headline
+        return "Nothing has changed since the last night." if night.live else night.headline
     *first, last = told[:KINDS_IN_HEADLINE]
     return f"{', '.join(first)} and {last}." if first else f"{last}."
 
 
-def _advice(night: Night) -> list[str]:
-    """What to do, the most pressing first."""
-    counts, steps = night.counts, []
-    if night.problems:
-        steps.append("Mend the problems below, since those studies were not judged on all their returns.")
-    if counts["decayed"]:
-        steps.append(
-            f"Cut or retire {counted(counts['decayed'], 'strategy', 'strategies')} shown to be below the claim."
-        )
-    if stopped := sum(each.data_stopped for each in night.live):
-        steps.append(f"Restore the feed of {counted(stopped, 'strategy', 'strategies')} whose data has stopped.")
-    return steps or ["Nothing tonight. The evidence calls for no change."]
+def _table(live: Sequence[dict[str, Any]]) -> str:
+    """The advice tells of any alarms that matter."""
+    rows = [{name: value for name, value in each.items() if not isinstance(value, list)} for each in live]
+    return spreadsheet_csv(pl.DataFrame(rows, infer_schema_length=None)) if rows else ""
 
 
 def _e_value(value: float | None, bar: float | None) -> str:

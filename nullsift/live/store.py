@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -10,7 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nullsift.live.judging import LiveReturns
+from nullsift.inputs.slips import end_of_present
+from nullsift.live.aligning import LiveReturns, Periods
 from nullsift.live.records import Promotion, Series
 from nullsift.panel import Calendar, Dates, Floats, union_of_dates
 from nullsift.plan import Plan
@@ -19,14 +21,18 @@ from nullsift.store.series import to_lists
 from nullsift.store.studies import StoredStudy, visit
 from nullsift.store.workspace import Workspace, now
 
-UNSTORED = ("id", "retired_at", "live_until", "reason")
+UNSTORED = ("id", "retired_at", "live_until", "reason", "renamed")
+HISTORIES = ("history", "own_history", "benchmark_history")
 
 
 def promotions(database: Database, study: str | None = None) -> list[Promotion]:
     """Every promotion ever made in one study, or in all, oldest first."""
     rows = database.records("promotions/all", study=study)
     plans = {text: Plan(**json.loads(text)) for text in {row["plan"] for row in rows}}
-    return [Promotion(plan=plans[row.pop("plan")], **row) for row in rows]
+    renamed = defaultdict[str, dict[str, list[str]]](dict)
+    for own, label, names in database.rows("promotions/names"):
+        renamed[own][label] = names
+    return [Promotion(plan=plans[row.pop("plan")], renamed=renamed[row["study"]], **row) for row in rows]
 
 
 def current(database: Database, study: str) -> dict[str, Promotion]:
@@ -34,10 +40,12 @@ def current(database: Database, study: str) -> dict[str, Promotion]:
     return {each.strategy: each for each in promotions(database, study) if not each.retired_at}
 
 
-def add_promotions(database: Database, new: Sequence[Promotion], histories: Floats) -> None:
-    rows = [asdict(each) | {"plan": json.dumps(asdict(each.plan))} for each in new]
+def add_promotions(database: Database, new: Sequence[Promotion], histories: Sequence[Periods]) -> None:
+    rows = [vars(each) | {"plan": json.dumps(asdict(each.plan))} for each in new]
     table = pa.Table.from_pylist(rows).drop_columns(list(UNSTORED))
-    database.rows("promotions/add", table.append_column("history", to_lists(histories)))
+    for column, parts in zip(HISTORIES, zip(*(vars(each).values() for each in histories), strict=True), strict=True):
+        table = table.append_column(column, to_lists(np.array(parts)))
+    database.rows("promotions/add", table)
 
 
 def fed_dates(database: Database, study: StoredStudy, more: Dates | None = None) -> Dates:
@@ -67,34 +75,38 @@ def returns(database: Database, study: str, series: Sequence[Series], dates: Dat
 
 
 def add_returns(
-    database: Database, study: str, series: Sequence[Series], dates: Dates, values: Floats, before: Floats
-) -> None:
-    """Store every value that is not NaN, as a restatement where there is one `before` it."""
+    database: Database, study: str, series: Sequence[Series], calendar: Calendar, values: Floats, before: Floats
+) -> int | None:
+    """Store every value that is not NaN, as a restatement where there is one `before` it. Returns the feed's number."""
     row, column = np.nonzero(~np.isnan(values))
     if not len(row):
-        return
+        return None
     roles, names = (pa.array(part).take(row) for part in zip(*series, strict=True))
     was = pa.array(before[row, column], from_pandas=True)
+    dates, number = calendar.dates, database.value("feeds/add", study=study, now=now(), zoned=calendar.zoned)
     table = pa.table({"role": roles, "name": names, "date": dates[column], "value": values[row, column], "was": was})
-    database.rows("feeds/add_returns", table, feed=database.value("feeds/add", study=study, now=now()))
+    database.rows("feeds/add_returns", table, feed=number)
+    return int(number)
 
 
 def live_returns(workspace: Workspace, own: Sequence[Promotion], before: datetime | None = None) -> LiveReturns:
-    """One study's promotions with their returns: all, or those dated `before` some moment."""
+    """One study's promotions with their returns: all whose dates have come, or those `before` some moment."""
     with visit(workspace, own[0].study) as (database, study):
         assert study.frequency is not None
         dates = fed_dates(database, study)
-        dates = dates if before is None else dates[dates < np.datetime64(before)]
+        dates = dates[dates < np.datetime64(min(before or datetime.max, end_of_present(study.period)))]
         series = list(dict.fromkeys(one for each in own for one in each.series))
         values = returns(database, study.name, series, dates)
         table = database.table("promotions/histories", study=study.name)
-    past = {
-        number: np.asarray(row.values) for number, row in zip(table["id"].to_pylist(), table["history"], strict=True)
-    }
-    histories = np.full((len(own), max(len(past[each.id]) for each in own)), np.nan)
-    for row, each in zip(histories, own, strict=True):
-        row[len(row) - len(past[each.id]) :] = past[each.id]
+    past = {number.as_py(): _history(*parts) for number, *parts in zip(*table.columns, strict=True)}
+    histories = [past[each.id] for each in own]
     return LiveReturns(own, histories, Calendar(dates, *study.frequency), dict(zip(series, values, strict=True)))
+
+
+def _history(excess: pa.ListScalar, *others: pa.ListScalar) -> Periods:
+    """What a promotion did not record is NaN."""
+    unknown = np.full(len(excess), np.nan)
+    return Periods(*(np.asarray(each.values) if each.is_valid else unknown for each in (excess, *others)))
 
 
 def source(database: Database, study: str) -> dict[str, Any] | None:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from nullsift.errors import InputError
+from nullsift.live.aligning import Periods
 from nullsift.live.records import Promotion
 from nullsift.panel import Floats
 from nullsift.store.database import transaction
@@ -30,13 +31,14 @@ class Histories:
         ]
         self.weights = chosen.measure(self.returns, slice(None)).weights[:, : 2 + len(others)]
         self.assets = [chosen.assets[asset] for asset in chosen.asset.tolist()] if chosen.assets else []
-        rows = zip(self.weights, self.returns, chosen.benchmarks[chosen.asset], strict=True)
+        self.benchmarks = chosen.benchmarks[chosen.asset]
+        rows = zip(self.weights, self.returns, self.benchmarks, strict=True)
         self.excess = np.array([weights @ np.vstack([own, benchmark, *others]) for weights, own, benchmark in rows])
 
 
 def of_strategies(
     chosen: StoredUniverse, findings: Findings, starts: Mapping[str, datetime], claim: float | None
-) -> tuple[list[Promotion], list[Floats]]:
+) -> tuple[list[Promotion], list[Periods]]:
     """Each strategy's promotion, and its history by the same weights."""
     if not chosen.names:
         return [], []
@@ -50,12 +52,12 @@ def of_strategies(
         mine = _promotion(chosen, findings, label, starts[label], past.returns[row], ratio, mean)
         weights, assets = past.weights[row].tolist(), past.assets[row : row + 1]
         promotions.append(replace(mine, name=past.names[row], standing=standing, weights=weights, assets=assets))
-    return promotions, list(past.excess)
+    return promotions, list(map(Periods, past.excess, past.returns, past.benchmarks))
 
 
 def of_portfolio(
     study: StoredUniverse, findings: Findings, start: datetime, claim: float | None
-) -> tuple[Promotion, Floats]:
+) -> tuple[Promotion, Periods]:
     """The portfolio at today's weights, and its history."""
     if (portfolio := findings.portfolio) is None:
         why = " ".join(findings.withheld) or "Nothing survives its tests, or its values are no returns."
@@ -76,7 +78,7 @@ def of_portfolio(
         member_weights=capital.tolist(),
         assets=past.assets,
     )
-    return promotion, multiples @ past.excess
+    return promotion, Periods(multiples @ past.excess, capital @ past.returns, past.benchmarks.mean(axis=0))
 
 
 def _promotion(

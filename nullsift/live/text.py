@@ -6,7 +6,18 @@ from typing import Any
 from nullsift.figures import figure
 from nullsift.tables import first_rows
 
-COLUMNS = ("study", "strategy", "status", "periods", "last_date", "claim", "live_ratio", "at_promotion")
+COLUMNS = (
+    "study",
+    "strategy",
+    "status",
+    "action",
+    "size",
+    "periods",
+    "last_date",
+    "claim",
+    "live_ratio",
+    "at_promotion",
+)
 
 
 def live_table(live: Sequence[dict[str, Any]]) -> str:
@@ -16,6 +27,7 @@ def live_table(live: Sequence[dict[str, Any]]) -> str:
             "status": each["status"]
             + (", data stopped" if each["data_stopped"] and each["status"] in ("proven", "decayed") else ""),
             "last_date": each["last_date"] and each["last_date"].removesuffix(" 00:00:00"),
+            "size": figure(each["size"], "ratio"),
             "claim": figure(each["claim"], "ratio"),
             "live_ratio": figure(each["information_ratio"], "ratio"),
             "at_promotion": f"{each['status_at_promotion']}, study {each['verdict_at_promotion']}".replace("_", " "),

@@ -22,5 +22,7 @@ from .sharpe import (
     psr as psr,
 )
 from .shrinkage import sharpe_lower_bound as sharpe_lower_bound, shrink as shrink
+from .sizes import Sizing as Sizing, sizing as sizing
 from .status import statuses as statuses
 from .superiority import SpaResult as SpaResult, spa as spa
+from .watching import Alarm as Alarm, alarms as alarms

@@ -1,6 +1,5 @@
 """Evidence about a live strategy's mean that may be looked at every night."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,23 +8,13 @@ from scipy.special import ndtri
 
 from nullsift.errors import require
 from nullsift.records import ByValue
+from nullsift.stats._kernels.bets import DAYS, run, wait
 from nullsift.stats._kernels.compiled import kernel
-from nullsift.stats._kernels.noise import COUNT, THIRD, TOTAL, VARIANCE, WORST, follow
+from nullsift.stats._kernels.noise import COLUMNS, COUNT, VARIANCE, follow
 from nullsift.stats.arrays import Floats, Mask, as_series
 from nullsift.stats.profile import MIN_LOSSES, SLIGHT_LOSS
 from nullsift.stats.threads import on_all_cores
 
-# The alternatives, as annual information ratios away from the hypothesis, and the prior weight of each.
-GAPS = (0.3, 0.8, 1.7, 3.2, 7.0, 18.0)
-WEIGHTS = (0.02, 0.1, 0.61, 0.25, 0.015, 0.005)
-# A loss that has yet to be seen may be this many daily deviations, or this multiple of the worst so far.
-UNSEEN_LOSS = 25.0
-BEYOND_WORST = 1.25
-# A search can find a history that has dodged its crashes for this long.
-LUCKY_YEARS = 3.0
-DAYS = 252.0
-LARGEST_LOG = 700.0
-LONGEST_WAIT_YEARS = 100
 ROWS_PER_BATCH = 64
 
 
@@ -48,6 +37,9 @@ def e_values(
     With S the sum of n live returns, and ω² and κ the long-run variance and negative third moment, it is
     Robbins's mixture Σ w·exp(λS − nλ²ω²/2 + nλ³κ/3), held under exp(S/L) for a feared loss L. The history
     informs ω, κ and L only; its mean is never evidence.
+
+    Evidence against a claim also restarts every quarter with a small stake (after Shiryaev and Roberts), so that
+    old success can't hide a collapse. Its chance of a false alarm is then about alpha at most in ten years.
 
     A row depends on no later row and no other column. NaN carries the value forward. It is 1 until there
     is a live return, and until history and live hold 24 non-zero returns that vary. Evidence of a mean
@@ -80,10 +72,10 @@ def e_values(
     >>> bool(stats.e_values(live, history)[-1] > 20), bool(stats.e_values(live, history, below=0.002).max() > 20)
     (True, False)
     """
-    series, past, claims, lucky = _facing(live, history, below, periods_per_year)
-    evidence = np.empty(series.shape)
+    series, past, claims = _facing(live, history, below, periods_per_year)
+    evidence, decay = np.empty(series.shape), below is not None
     on_all_cores(
-        lambda rows: _run(series[rows], past[rows], claims[rows], lucky, float(periods_per_year), evidence[rows]),
+        lambda rows: run(series[rows], past[rows], claims[rows], decay, float(periods_per_year), evidence[rows]),
         (slice(start, start + ROWS_PER_BATCH) for start in range(0, len(series), ROWS_PER_BATCH)),
     )
     if below is None:
@@ -124,9 +116,9 @@ def claimed_range(live: ArrayLike, history: ArrayLike, claim: ArrayLike, coverag
     require(0 < coverage < 1, "coverage", coverage, "between 0 and 1")
     series, past, claims = _checked(live, history, claim)
     expected = np.cumsum(~np.isnan(series), axis=1) * claims[:, None]
-    spread, track = np.empty(series.shape), np.empty((series.shape[1], 5))
+    spread, track = np.empty(series.shape), np.empty((series.shape[1], COLUMNS))
     for j in range(len(series)):
-        unit, _ = follow(series[j], past[j], claims[j], track)
+        unit, _ = follow(series[j], past[j], claims[j], False, DAYS, track)
         variance = np.where(np.isinf(track[:, VARIANCE]), np.nan, track[:, VARIANCE])
         spread[j] = ndtri((1 + coverage) / 2) * unit * np.sqrt(track[:, COUNT] * variance)
     return ClaimedRange(*(x.T.reshape(np.shape(live)) for x in (expected - spread, expected, expected + spread)))
@@ -174,11 +166,11 @@ def periods_to_decide(
     True
     """
     require(1 < bar < np.inf, "bar", bar, "above 1")
-    series, past, claims, lucky = _facing(live, history, below, periods_per_year)
+    series, past, claims = _facing(live, history, below, periods_per_year)
     drifts = _one_each(mean, len(series), "mean") * (1 if below is None else -1) - claims
     # A last row with no observation gives today's state even where nothing has been observed yet.
     series = np.pad(series, ((0, 0), (0, 1)), constant_values=np.nan)
-    waits = _wait(series, past, claims, drifts, float(bar), lucky, float(periods_per_year))
+    waits = wait(series, past, claims, drifts, float(bar), below is not None, float(periods_per_year))
     if below is None:
         waits[[not _has_lost(own, before)[-1] for own, before in zip(series, past, strict=True)]] = np.nan
     return waits
@@ -203,14 +195,11 @@ def _has_lost(live: Floats, history: Floats) -> Mask:
 
 def _facing(
     live: ArrayLike, history: ArrayLike, below: ArrayLike | None, periods_per_year: float
-) -> tuple[Floats, Floats, Floats, float]:
-    """Live, history and claims, signed so that evidence lies upwards, and the periods of history to distrust."""
+) -> tuple[Floats, Floats, Floats]:
+    """Live, history and claims, signed so that evidence lies upwards."""
     require(0 < periods_per_year < np.inf, "periods_per_year", periods_per_year, "above zero")
     series, past, claims = _checked(live, history, 0.0 if below is None else below)
-    if below is None:
-        return series, past, claims, LUCKY_YEARS * periods_per_year
-    # A search hides losses, never windfalls.
-    return -series, -past, -claims, 0.0
+    return (series, past, claims) if below is None else (-series, -past, -claims)
 
 
 def _checked(live: ArrayLike, history: ArrayLike, claim: ArrayLike) -> tuple[Floats, Floats, Floats]:
@@ -229,52 +218,3 @@ def _one_each(x: ArrayLike, count: int, name: str) -> Floats:
     holds = values.shape in ((), (1,), (count,)) and np.isfinite(values).all()
     require(holds, name, x, f"a finite mean per period, or one for each of the {count} strategies")
     return np.full(count, values)
-
-
-@kernel
-def _evidence(n: float, total: float, noise: Floats, trusted: float, periods_per_year: float) -> float:
-    """The e-value after n periods, with the noise of one row of a track and `trusted` periods of history."""
-    if n == 0 or np.isinf(noise[VARIANCE]):
-        return 1.0
-    annual = math.sqrt(noise[VARIANCE] * periods_per_year)
-    years = n / periods_per_year
-    gain, skew = total / annual, n * noise[THIRD] / annual**3
-    mixture = 0.0
-    for k in range(len(GAPS)):
-        exponent = GAPS[k] * (gain - GAPS[k] * (years / 2 - GAPS[k] * skew / 3))
-        # Any other term would be lost in rounding.
-        if exponent > -40 or mixture < 1e-3:
-            mixture += WEIGHTS[k] * math.exp(min(max(exponent, -LARGEST_LOG), LARGEST_LOG))
-    if mixture <= 1:
-        return mixture
-    feared = max(BEYOND_WORST * noise[WORST], UNSEEN_LOSS * annual / math.sqrt(DAYS) * n / (n + trusted))
-    return min(mixture, math.exp(min(total / feared, LARGEST_LOG)))
-
-
-@kernel
-def _run(live: Floats, history: Floats, claims: Floats, lucky: float, periods_per_year: float, out: Floats) -> None:
-    track = np.empty((live.shape[1], 5))
-    for j in range(len(live)):
-        _, past = follow(live[j], history[j], claims[j], track)
-        for t in range(len(track)):
-            out[j, t] = _evidence(track[t, COUNT], track[t, TOTAL], track[t], max(past - lucky, 0), periods_per_year)
-
-
-@kernel
-def _wait(
-    live: Floats, history: Floats, claims: Floats, drifts: Floats, bar: float, lucky: float, periods_per_year: float
-) -> Floats:
-    track, waits = np.empty((live.shape[1], 5)), np.full(len(live), np.inf)
-    for j in range(len(live)):
-        unit, past = follow(live[j], history[j], claims[j], track)
-        now, more = track[-1], 0
-        if np.isinf(now[VARIANCE]):
-            waits[j] = np.nan
-            continue
-        while more <= LONGEST_WAIT_YEARS * periods_per_year:
-            total = now[TOTAL] + more * drifts[j] / unit
-            if _evidence(now[COUNT] + more, total, now, max(past - lucky, 0), periods_per_year) >= bar:
-                waits[j] = more
-                break
-            more += 1 + more // 100
-    return waits

@@ -9,7 +9,7 @@ from nullsift.store.workspace import Workspace, moment
 
 
 def overview(workspace: Workspace, study: str | None = None) -> list[dict[str, Any]]:
-    """JSON values for each study, with its `live` strategies. One that is named has `sweep_list` and `run_list`."""
+    """JSON values for each study, with its `live` strategies. One that is named has sweeps, runs and feeds."""
     rows = []
     if workspace.database.exists():
         with transaction(workspace) as database:
@@ -21,6 +21,7 @@ def overview(workspace: Workspace, study: str | None = None) -> list[dict[str, A
                 if study is not None:
                     row["sweep_list"] = list(map(_plain, database.records("sweeps/listed", study=study)))
                     row["run_list"] = list(map(_plain, database.records("runs/listed", study=study)))
+                    row["feed_list"] = list(map(_plain, database.records("feeds/listed", study=study)))
     if study is not None and not rows:
         raise workspace.lacks(study)
     return rows

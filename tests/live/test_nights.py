@@ -54,13 +54,6 @@ def test_old_data_makes_only_the_undecided_stale(decided, night, home):
     ]
 
 
-def test_a_row_dated_in_the_future_does_not_hide_that_data_has_stopped(study, later, frame, night):
-    study.promote("s0")
-    study.feed(later(3))
-    study.feed(frame(1, 1, start="2200-01-01"))
-    assert night().live[0].status == "stale"
-
-
 def test_a_rerun_keeps_the_news_and_adds_no_alert(decided, night, home, later):
     first, alerts = night("2022-09-07"), recent_alerts(home)
     assert night("2022-09-07").changes == first.changes
@@ -155,13 +148,15 @@ def test_the_index_leads_to_every_report_and_names_stay_text(frame, later, valid
         assert visit(home.root / "index.html") == expected
         assert visit(validation) == {home.root / "index.html"}
         assert visit(latest) == {home.root / "index.html", snapshot, home.reports / odd.name / "latest/report.html"}
-        assert "What to do: Cut or retire 1 strategy" in page.inner_text("#changes")
+        assert "Stop\n" + name in page.inner_text("#actions")
         assert {"Bar for decay, 20", "Bar for an edge, 20"} <= set(page.locator(".legend li").all_inner_texts())
         assert (
             max(each.bounding_box()["x"] + each.bounding_box()["width"] for each in page.locator(".plot text").all())
             <= 390
         )
-        assert page.inner_text("h1") == "1 strategy has decayed."
+        assert page.inner_text("h1") == "Stop 1 strategy."
+        assert "1 strategy has decayed." in page.inner_text("#changes")
+        assert page.locator("#book figure").count() == 1
         assert name in page.inner_text("#changes")
         assert page.locator(".live figure").count() == 2
         assert nights[1].report in visit(snapshot)

@@ -5,7 +5,7 @@ from scipy.signal import lfilter
 from benchmarks import worlds
 from nullsift import stats
 from nullsift.errors import InputError
-from nullsift.stats.evidence import GAPS, WEIGHTS
+from nullsift.stats._kernels.bets import GAPS, WEIGHTS
 
 DAILY = 1 / np.sqrt(252)
 
@@ -47,6 +47,23 @@ def test_edges_and_collapses_are_caught():
     assert median_delay(stats.e_values(live + 3 * DAILY, history)) < 230
     assert median_delay(stats.e_values(live - 1.5 * DAILY, history, below=1.5 * DAILY)) < 230
     assert median_delay(stats.e_values(live, history, below=1.5 * DAILY)) < 750
+
+
+def test_old_success_hides_no_collapse_and_a_crash_never_slows_the_news():
+    history, live = np.split(noise(3300, 300) + 1.5 * DAILY, [1260])
+    live[1260:] -= 3 * DAILY
+    crashed = live.copy()
+    crashed[1260:1262] = -40
+    without, with_crash = (stats.e_values(each, history, below=1.5 * DAILY)[1260:] for each in (live, crashed))
+    assert median_delay(with_crash) < median_delay(without) < 1.4 * 252
+    assert (with_crash[252] > without[252]).mean() > 0.95
+
+
+@pytest.mark.parametrize("world", [worlds.regimes, worlds.crashes], ids=lambda w: w.__name__)
+def test_restarts_raise_few_false_alarms_in_ten_years(world):
+    x, long_run = world(np.random.default_rng(0), 3780, 300)
+    claim = 1.5 * DAILY * long_run
+    assert alarms(stats.e_values(x[1260:] + claim, x[:1260] + claim, below=claim)) <= 0.065
 
 
 def test_a_row_depends_on_no_later_row_and_no_other_column():

@@ -9,7 +9,7 @@ from nullsift.stats.arrays import Floats
 from nullsift.stats.profile import MIN_PERIODS
 
 # The columns of a track.
-COUNT, TOTAL, VARIANCE, THIRD, WORST = range(5)
+COUNT, TOTAL, SQUARES, VARIANCE, MEMORY, THIRD, WORST, COLUMNS = range(8)
 LAGS = 32
 # Observations between fits of the serial dependence, which changes slowly and costs the most to estimate.
 REFIT = 16
@@ -21,23 +21,33 @@ ODDS_OF_NO_CHANGE = 50.0
 # In units of the history's largest value. Cubes of anything larger would overflow.
 LARGEST = 1e90
 WILDEST = 100.0
+# A margin, as an exponent, on how much wilder than its history a strategy has been.
+WILDER_YET = 1.2
 ROUNDING = 1e-24
+# A crash is a loss of this many deviations, and well beyond any that has come twice. It counts for that many at most,
+# and no more than it pays a bet on a collapse of this annual ratio: log(1 + λx), which is fair with any variance.
+CRASH, COLLAPSE, WELL_BEYOND = 4.5, 3.2, 1.25
 
 
 @kernel
-def follow(live: Floats, history: Floats, claim: float, track: Floats) -> tuple[float, int]:
-    """Fill `track`, periods × 5, for one strategy. Returns the track's unit and how many periods of history count.
+def follow(live: Floats, history: Floats, claim: float, decay: bool, yearly: float, track: Floats) -> tuple[float, int]:
+    """Fill `track`, periods × COLUMNS, for one strategy. Returns its unit and how many periods of history count.
 
-    A row holds the count and total of live − claim so far; then, for one period, the long-run variance,
-    the third moment where it is negative, and the worst fall below the mean. The variance is infinite
-    while there is too little to estimate it from.
+    A row holds the count, total and squared shocks of live − claim so far; then, for one period, the long-run
+    variance, its ratio to the variance, the third moment where it is negative, and the worst fall below the mean.
+    The variance is infinite while there is too little to estimate it from.
+
+    For `decay` the returns are upside down. A crash then adds to the total and not to the noise, where it would
+    make every later loss count for less.
     """
     unit = _unit(live, history)
     shocks = np.zeros(LAGS + max(len(live), len(history)))
     past_products, products = np.zeros(LAGS), np.zeros(LAGS)
     past, active, mean, lowest, past_sizes, past_cubes = 0, 0, 0.0, np.inf, 0.0, 0.0
+    highest, second = -np.inf, -np.inf
     for value in history:
         if not np.isnan(value):
+            highest, second = max(highest, value / unit), max(second, min(highest, value / unit))
             past += 1
             active += value != 0
             lowest = min(lowest, value / unit)
@@ -51,11 +61,19 @@ def follow(live: Floats, history: Floats, claim: float, track: Floats) -> tuple[
 
     null = min(max(claim / unit, -LARGEST), LARGEST)
     n, mean, lowest, sizes, cubes = 0, 0.0, np.inf, 0.0, 0.0
+    crashes, crashed = 0, 0.0
+    deviation = np.inf
+    if active >= MIN_PERIODS:
+        deviation = math.sqrt(past_products[0] / past)
     for t, value in enumerate(live):
-        if not np.isnan(value):
+        scaled = min(max(value / unit, -LARGEST), LARGEST)
+        if decay and not np.isnan(value) and scaled - null > max(CRASH * deviation, WELL_BEYOND * (second - null)):
+            bet = COLLAPSE / math.sqrt(yearly) / deviation
+            crashes += 1
+            crashed += min(math.log1p(bet * (scaled - null)) / bet, CRASH * deviation)
+        elif not np.isnan(value):
             n += 1
             active += value != 0
-            scaled = min(max(value / unit, -LARGEST), LARGEST)
             lowest = min(lowest, scaled)
             mean, shock = _observe(scaled, n, mean, shocks, products)
             sizes += abs(shock)
@@ -63,17 +81,22 @@ def follow(live: Floats, history: Floats, claim: float, track: Floats) -> tuple[
             if n % REFIT == 0:
                 pooled = variance_ratio(past_products + products, past + n, ODDS_OF_NONE)
                 ratio = max(pooled, variance_ratio(products, n, ODDS_OF_NO_CHANGE))
+        if not np.isnan(value):
+            highest, second = max(highest, scaled), max(second, min(highest, scaled))
         # When ordinary days grow wilder, so will the history's rare losses. Absolute sizes see this past a crash.
-        wilder = min(max(sizes * past / (past_sizes * n), 1.0), WILDEST) if past_sizes * n > 0 else 1.0
+        wilder = min(max(sizes * past / (past_sizes * n), 1.0) ** WILDER_YET, WILDEST) if past_sizes * n > 0 else 1.0
         squares, variance = wilder**2 * past_products[0] + products[0], np.inf
         if active >= MIN_PERIODS and squares > ROUNDING * (past + n):
             # Squares about the hypothesis, not the live mean, do the work of Student's tail in a short sample.
             gap = (mean - null) ** 2
             alone = (products[0] + min(n, MIN_PERIODS) * gap) / max(n, 1)
             variance = ratio * max((squares + n * gap) / (past + n - 1), alone)
-        track[t, COUNT] = n
-        track[t, TOTAL] = n * (mean - null)
+        deviation = math.sqrt(variance / ratio)
+        track[t, COUNT] = n + crashes
+        track[t, TOTAL] = n * (mean - null) + crashed
+        track[t, SQUARES] = products[0]
         track[t, VARIANCE] = variance
+        track[t, MEMORY] = ratio
         track[t, THIRD] = min((wilder**3 * past_cubes + cubes) / max(past + n, 1), cubes / max(n, 1), 0.0) * ratio**2
         track[t, WORST] = max(wilder * past_worst, mean - lowest)
     return unit, past
