@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 
 import nullsift
-from benchmarks.decisions import predictors
+from benchmarks.decisions import YEAR, predictors
 from nullsift import stats
 
 DAILY = 1 / np.sqrt(252)
-LAST_YEAR = 2004
 
 
 def ratio(returns, yearly):
@@ -33,20 +32,22 @@ def simulated(count=500):
         print(f"| {claim} | {first}, {then} | {cells} | {np.count_nonzero(np.diff(sizes, prepend=1)) / count:.1f} |")
 
 
-def replayed(folder):
-    """The predictors that were confirmed by `LAST_YEAR` are promoted, and each month is held at the last one's size."""
+def replayed(folder, year):
+    """The predictors that were confirmed by a year are held for 20 more, each month at the last one's size."""
     returns = predictors(folder)
-    past, later = (returns.filter(side(pl.col("date").dt.year(), LAST_YEAR)) for side in (pl.Expr.le, pl.Expr.gt))
+    past, later = returns.filter(year >= YEAR), returns.filter(YEAR.is_between(year + 1, year + 20))
     with TemporaryDirectory() as workspace:
         study = nullsift.Study("predictors", workspace)
         study.add(past, "zero")
         names = study.validate().strategies.filter(status="confirmed")["strategy"].to_list()
         study.promote(*names)
         study.feed(later)
-        night = nullsift.nightly(workspace, as_of=date(2024, 12, 31))
-        print(f"\n{night.headline}")
+        night = nullsift.nightly(workspace, as_of=date(year + 20, 12, 31))
+        print(f"\nFrom {year + 1}. {night.headline} {night.to_do}")
         print(f"{len(names)} predictors: held unchanged {night.book.information_ratio:.2f},", end=" ")
         print(f"at their sizes {night.book.sized_information_ratio:.2f}.")
+        firsts = later.select(pl.sum_horizontal(pl.col(each.trial) * each.first_size for each in night.live))
+        print(f"At their first sizes, never updated: {ratio(firsts.to_series().drop_nulls().to_numpy(), 12):.2f}.")
         best = max(night.live, key=lambda each: each.information_ratio or 0)
         print(
             f"The best, {best.strategy}, earned {best.information_ratio:.2f} on a claim of {best.claim:.2f}:", end=" "
@@ -56,5 +57,5 @@ def replayed(folder):
 
 if __name__ == "__main__":
     simulated()
-    if len(sys.argv) > 1:
-        replayed(Path(sys.argv[1]))
+    for last in (1984, 1994, 2004) if sys.argv[1:] else ():
+        replayed(Path(sys.argv[1]), last)

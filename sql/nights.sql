@@ -21,7 +21,7 @@ QUALIFY id <= max(id) OVER () - $kept
 INSERT INTO night_status BY NAME SELECT $night AS night, * FROM incoming;
 
 -- name: statuses
-SELECT promotion, last_date, status, data_stopped, coalesce(size, 1), coalesce(alarms, '[]'), decayed_on IS NOT NULL
+SELECT promotion, last_date, status, data_stopped, size, coalesce(alarms, '[]'), decayed_on IS NOT NULL
 FROM night_status
 QUALIFY night = max(night) OVER (PARTITION BY promotion);
 

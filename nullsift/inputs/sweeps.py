@@ -100,7 +100,8 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
     whole = returns.calendar
     inside = _window(place, whole, options)
     returns = Panel(replace(whole, dates=whole.dates[inside]), returns.names, np.asfortranarray(returns.values[inside]))
-    _check_length(place, int(_observed(returns).sum()), spec.minimum, "with returns", "Give a longer history.")
+    if spec.fed is None or not len(returns.calendar):
+        _check_length(place, int(_observed(returns).sum()), spec.minimum, "with returns", "Give a longer history.")
     turnover = find_turnover(parts, returns, options)
     returns = net_of_costs(returns, turnover, options.get("cost_bps"))
 

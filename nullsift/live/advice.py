@@ -4,32 +4,43 @@ from nullsift.figures import counted, figure
 from nullsift.live.records import Action, LiveStrategy
 from nullsift.stats.watching import Alarm
 
+# With a forecast above this share of the claim, it is volatility that has cut the size.
+NEAR_THE_CLAIM = 0.8
+
 
 def advised(each: LiveStrategy) -> tuple[Action, str]:
-    """The most pressing action, and a sentence for every reason to act."""
-    held = f"Hold {figure(each.size, 'share') if each.size else 'none'} of the promoted position"
-    claim = figure(each.claim, "ratio")
-    outlook = f"expect a ratio of {figure(each.forecast, 'ratio')}, where it claimed {claim}."
+    """The most pressing action, and a sentence for every reason to act. Nobody has to act to hold more."""
     if each.status == "decayed" and not each.size:
-        return "stop", f"It is below its claim, with no edge left to count on: {outlook}"
-    reviews = [alarm.text for alarm in each.alarms if alarm.current]
-    if each.data_stopped:
-        reviews.append(silence(each))
+        return "stop", f"It is below its claim, with no edge left to count on.{_outlook(each)}"
+    alarms = [alarm.text for alarm in each.alarms if alarm.current]
+    doubts = [silence(each)] if each.data_stopped else []
     if each.proof is None:
-        reviews.append("Its study could not be judged tonight.")
-    if each.size == 1:
-        sized = []
-    elif each.forecast is None:
-        sized = [f"{held}."]
-    elif each.is_real_but_short:
-        sized = [f"Real, but below its claim. {held}: {outlook}"]
+        doubts.append("Its study could not be judged tonight.")
+    is_cut = each.size < each.first_size
+    action: Action = "review" if alarms else "resize" if is_cut else "review" if doubts else "none"
+    return action, " ".join([*alarms, _sized(each), *doubts] if is_cut or action == "none" else [*alarms, *doubts])
+
+
+def _sized(each: LiveStrategy) -> str:
+    if each.size == each.first_size:
+        return "Leave it as it is." if each.size else "It claims too little to hold before it is proven."
+    sizes = f"a size of {each.size:.2f}, where it began at {each.first_size:.2f}"
+    if each.size > each.first_size:
+        return f"It is proven and beats its claim, so it may be held at {sizes}.{_outlook(each)}"
+    if each.is_real_but_short:
+        reading = "Real, but below its claim."
     elif each.decayed_on:
-        sized = [f"Below its claim, but it may still earn. {held}: {outlook}"]
+        reading = "Below its claim, but it may still earn."
+    elif each.forecast is not None and each.forecast > NEAR_THE_CLAIM * each.claim:
+        reading = "It has been more volatile than its history."
     else:
-        wilder = ", for as long as it is more volatile than its history" * (each.forecast > 0.8 * each.claim > 0)
-        sized = [f"{held}{wilder}: {outlook}"]
-    action: Action = "review" if reviews else "resize" if sized else "none"
-    return action, " ".join(reviews + sized) or "Leave it as it is."
+        reading = "It has been earning less than its claim, which may yet be bad luck."
+    return f"{reading} Hold it at {sizes}.{_outlook(each)}"
+
+
+def _outlook(each: LiveStrategy) -> str:
+    expected, claim = figure(each.forecast, "ratio"), figure(each.claim, "ratio")
+    return "" if each.forecast is None else f" Expect a ratio of {expected}, against a claim of {claim}."
 
 
 def silence(each: LiveStrategy) -> str:

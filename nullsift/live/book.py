@@ -29,7 +29,7 @@ def book(live: Sequence[LiveStrategy]) -> Book | None:
     calendar, rows = dated(dates, max(periods, key=get_args(Period).index), None)
     excess = np.concatenate([each.excess for each in tracks]) / len(members)
     # A period is held at the size that was known before it.
-    sizes = np.concatenate([np.r_[1.0, each.size[:-1]] for each in tracks])
+    sizes = np.concatenate([np.r_[each.first_size, each.track.size[:-1]] for each in members if each.track])
     whole, sized = np.array([np.bincount(rows, each) for each in (excess, sizes * excess)], float)
     totals, yearly = np.cumsum([whole, sized], axis=1), calendar.periods_per_year
     return Book(

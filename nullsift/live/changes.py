@@ -90,10 +90,11 @@ def _news(each: LiveStrategy, was: Standing) -> dict[str, str]:
     if each.data_stopped != was.data_stopped and "stale" not in (each.status, was.status):
         kind, text = ("stopped", silence(each)) if each.data_stopped else ("resumed", "Its returns are arriving again.")
         news[kind] = text if news else f"Still {was.status}. {text}"
-    if each.size != was.size or (each.is_real_but_short and not was.decayed):
+    size = each.first_size if was.size is None else was.size
+    if each.size != size or (each.is_real_but_short and not was.decayed):
         reading = "Real, but below its claim. " * each.is_real_but_short
-        sizes = f"goes from {was.size:.0%} to" if each.size != was.size else "stays at"
-        news["resized"] = f"{reading}Its size {sizes} {each.size:.0%}."
+        sizes = f"goes from {size:.2f} to" if each.size != size else "stays at"
+        news["resized"] = f"{reading}Its size {sizes} {each.size:.2f}."
     return news
 
 

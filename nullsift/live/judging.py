@@ -13,7 +13,7 @@ from nullsift.live.book import live_ratio
 from nullsift.live.records import Holding, LiveStrategy, Promotion, Raised, Standing, Status, Track
 from nullsift.panel import Calendar, Dates, Floats, Period, period_keys
 from nullsift.stats.evidence import await_losses, claimed_range, e_values, periods_to_decide
-from nullsift.stats.sizes import sizing
+from nullsift.stats.sizes import first_size, sizing
 from nullsift.stats.status import NEVER, statuses
 from nullsift.stats.watching import alarms
 from nullsift.validation.diagnostics.values import finite
@@ -47,9 +47,10 @@ def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
             continue
         rows = np.flatnonzero(~np.isnan(live[:, j]))
         stopped = _has_stopped(promotion, calendar.dates[rows], calendar.period, today)
-        proven_on, decayed_on = (
-            None if at[j] == NEVER else calendar.label(at[j]) for at in (decided.proven_at, decided.decayed_at)
+        proven_at, decayed_at = (
+            None if at[j] == NEVER else int(at[j]) for at in (decided.proven_at, decided.decayed_at)
         )
+        proven_on, decayed_on = (None if at is None else calendar.label(at) for at in (proven_at, decayed_at))
         strategy = replace(
             _as_promoted(
                 promotion, Standing(cast(Status, "stale" if stopped and label == "watching" else label), stopped)
@@ -68,8 +69,14 @@ def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
             holdings=_holdings(promotion, aligned[j]),
         )
         if len(rows):
-            decayed_at = int(decided.decayed_at[j]) if decayed_on else None
-            sized = sizing(live[:, j], history[:, j], promotion.claim, decayed_at=decayed_at, periods_per_year=yearly)
+            sized = sizing(
+                live[:, j],
+                history[:, j],
+                promotion.claim,
+                proven_at=proven_at,
+                decayed_at=decayed_at,
+                periods_per_year=yearly,
+            )
             paths = (path[rows, j] for path in (live, band.low, band.expected, band.high, proof, decay))
             track = Track(calendar.period, calendar.dates[rows], sized.size[rows], *paths)
             strategy = replace(
@@ -104,7 +111,8 @@ def _as_promoted(promotion: Promotion, standing: Standing) -> LiveStrategy:
         strategy=promotion.called,
         status=standing.status,
         action="none",
-        size=standing.size,
+        size=first_size(promotion.claim) if standing.size is None else standing.size,
+        first_size=first_size(promotion.claim),
         advice="",
         data_stopped=standing.data_stopped,
         trial=promotion.strategy,

@@ -67,7 +67,7 @@ def _past(database: Database) -> Past:
     return Past()
 
 
-def _standing(status: Status, stopped: bool, size: float, alarms: str, decayed: bool) -> Standing:
+def _standing(status: Status, stopped: bool, size: float | None, alarms: str, decayed: bool) -> Standing:
     return Standing(status, stopped, size, {(each["kind"], each["on"]) for each in json.loads(alarms)}, decayed)
 
 

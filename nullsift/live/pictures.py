@@ -62,11 +62,11 @@ def evidence(strategy: LiveStrategy) -> Chart:
 def growth(book: Book) -> Chart:
     whole, sized = map(_shown, book.totals)
     return Chart(
-        description="The running sum of the book's excess returns, as promoted and at the sizes that were advised.",
+        description="The running sum of the book's excess returns, held in full and at the sizes that were advised.",
         x=_dates(book.dates),
         y=linear_axis("Sum of excess returns", [0, *whole, *sized], 100, "%"),
         series=[
-            Series("As promoted", "luck", list(enumerate(whole))),
+            Series("All held in full", "luck", list(enumerate(whole))),
             Series("At the advised sizes", "found", list(enumerate(sized))),
         ],
     )

@@ -176,7 +176,7 @@ class Standing:
 
     status: Status = "watching"
     data_stopped: bool = False
-    size: float = 1.0
+    size: float | None = None
     alarms: Collection[tuple[str, str]] = ()
     decayed: bool = False
 
@@ -185,8 +185,9 @@ class Standing:
 class LiveStrategy:
     """A live strategy tonight. Where its study could not be judged, it has its last status and size, and no figures.
 
-    `size` is the multiple of the promoted position to hold, and `forecast` the annual ratio to expect of it now.
-    `trial` is its label in its study, whatever it has been renamed. `waiting` returns lack a series to be judged by.
+    `size` is the share of a full position to hold, `first_size` what that was at promotion, and `forecast` the annual
+    ratio to expect of it now. `trial` is its label in its study, whatever it has been renamed. `waiting` returns
+    lack a series to be judged by.
     `proof` and `decay` are e-values, which decide at `proof_bar` and `decay_bar`. `periods_to_proof` is about how
     long proof will take if the claim is true, and `periods_to_decay` how long decay will if there is no edge; each
     is None where that would not happen, or can't be told yet. `backdated` periods precede the day of promotion.
@@ -197,6 +198,7 @@ class LiveStrategy:
     status: Status
     action: Action
     size: float
+    first_size: float
     advice: str
     data_stopped: bool
     trial: str
@@ -237,7 +239,7 @@ class LiveStrategy:
 
 @dataclass(frozen=True)
 class Book:
-    """All live strategies, with an equal share of the capital each: as promoted, and `sized` as each night advised.
+    """All live strategies, with an equal share of the capital each: in full, and `sized` as each night advised.
 
     `size` is their mean size tonight, and a drawdown is how far the sum of excess returns is below its peak. `totals`
     has a row of each running sum.

@@ -19,13 +19,15 @@ POINTS, REACH = 49, 3.0
 CLAIM_HOLDS, DOUBT = 0.5, 0.5
 # Edges change this often in a year: to about half of the claim, with a deviation of this or of the claim.
 CHANGES_A_YEAR, LEAST_CHANGE = 0.05, 0.7
-# Against a smaller claim, the size would swing on nothing.
-SMALLEST_CLAIM = 0.3
-VOLATILITY_HALF_LIFE_YEARS, FEWEST_PERIODS = 0.5, 12
-# The size stays until its target is this far off, moves in tenths, and is restored when the target is nearly 1.
-BAND, NEARLY_WHOLE = 0.35, 0.85
+# A full position is for this ratio, or for the claim if that is higher.
+FULL_RATIO = 1.5
+VOLATILITY_HALF_LIFE_YEARS, FEWEST_PERIODS = 0.5, 6
+# The size stays until its target is off by a band, and goes back to the first size when its target is near that. Both
+# are shares of the first size, or of the smallest that is worth a trade.
+BAND, NEAR = 0.35, 0.15
 # Once it has decayed, the claim has lost the benefit of the doubt.
-DECAYED_BAND, DECAYED_NEARLY_WHOLE = 0.15, 0.95
+DECAYED_BAND, DECAYED_NEAR = 0.15, 0.05
+STEPS, SMALLEST_SIZE = 20, 0.6
 # Then these chances of an edge above zero stop it and start it again, and make it count as earning or no longer.
 STOP, RESTART = 0.65, 0.85
 EARNING, NOT_EARNING = 0.95, 0.8
@@ -41,22 +43,31 @@ class Sizing(ByValue):
 
 
 def sizing(
-    live: ArrayLike, history: ArrayLike, claim: float, *, decayed_at: int | None = None, periods_per_year: float = DAYS
+    live: ArrayLike,
+    history: ArrayLike,
+    claim: float,
+    *,
+    proven_at: int | None = None,
+    decayed_at: int | None = None,
+    periods_per_year: float = DAYS,
 ) -> Sizing:
     """Update one strategy's claimed ratio by its live returns, and size it in proportion.
 
     The true ratio starts near the claim and may change at any time, so a hidden Markov filter follows it. The size is
-    Kelly's, as a multiple of the promoted position: the forecast over the claim, less any growth in volatility. It lies
-    between 0 and 1, and moves only in steps that are worth a trade. A row depends on no later row.
+    Kelly's, as a share of a full position: the forecast over 1.5, or over the claim if that is higher, less any growth
+    in volatility. It lies between 0 and 1, and moves only in steps that are worth a trade. A row depends on no later
+    row.
 
     Parameters
     ----------
     live
-        Excess returns since promotion, at the promoted size, with NaN for no observation.
+        Excess returns since promotion, at the scale of the history, with NaN for no observation.
     history
         Those before it.
     claim
         The annual information ratio that was forecast.
+    proven_at
+        The row on which its edge was proven. Only from then may its size grow.
     decayed_at
         The row on which it was shown to be below the claim. From then its size is 0 unless an edge is still likely.
     periods_per_year
@@ -97,11 +108,17 @@ def sizing(
     changed = _bell(ratios, min(claim / 2, claim), max(LEAST_CHANGE, abs(claim)))
     weights = np.where(seen & np.isfinite(track[:, VARIANCE]), 1 / track[:, MEMORY], 0)
     forecast, chance = _filtered(gains, weights, ratios, belief, changed, yearly)
-    target = 1 + (forecast - claim) / max(claim, SMALLEST_CLAIM)
-    decayed = np.arange(len(x)) >= (len(x) if decayed_at is None else decayed_at)
+    target = forecast / max(claim, FULL_RATIO)
+    proven, decayed = (np.arange(len(x)) >= (len(x) if at is None else at) for at in (proven_at, decayed_at))
+    first = first_size(claim)
     target[_latched(decayed & (chance < STOP), chance >= RESTART)] = 0
-    sizes = _sizes(target, x / (deviation or np.inf), decayed, yearly)
+    sizes = _sizes(target, np.where(proven, 1.0, first), x / (deviation or np.inf), decayed, first, yearly)
     return Sizing(forecast, sizes, _latched(decayed & (chance >= EARNING), chance < NOT_EARNING))
+
+
+def first_size(claim: float) -> float:
+    """The size at promotion."""
+    return round(STEPS * min(max(claim / FULL_RATIO, 0.0), 1.0)) / STEPS
 
 
 def _latched(on: Mask, off: Mask) -> Mask:
@@ -141,17 +158,21 @@ def _filtered(gains: Floats, weights: Floats, ratios: Floats, belief: Floats, ch
 
 
 @kernel
-def _sizes(target: Floats, moves: Floats, decayed: Mask, yearly: float) -> Floats:
+def _sizes(target: Floats, most: Floats, moves: Floats, decayed: Mask, first: float, yearly: float) -> Floats:
     """`moves` are the returns, in deviations of the history."""
-    sizes, size, variance = np.empty(len(target)), 1.0, 1.0
+    sizes, size, variance = np.empty(len(target)), first, 1.0
+    scale = max(first, SMALLEST_SIZE)
     fading = 0.5 ** (1 / max(VOLATILITY_HALF_LIFE_YEARS * yearly, FEWEST_PERIODS))
     for t in range(len(target)):
         if not np.isnan(moves[t]):
             variance = fading * variance + (1 - fading) * moves[t] ** 2
-            wanted = min(max(target[t] / math.sqrt(max(variance, 1.0)), 0.0), 1.0)
-            if wanted >= (DECAYED_NEARLY_WHOLE if decayed[t] else NEARLY_WHOLE):
-                size = 1.0
-            elif wanted == 0 or abs(wanted - size) >= (DECAYED_BAND if decayed[t] else BAND):
-                size = round(10 * wanted) / 10
+            wanted = min(max(target[t] / math.sqrt(max(variance, 1.0)), 0.0), most[t])
+            band, near = (DECAYED_BAND, DECAYED_NEAR) if decayed[t] else (BAND, NEAR)
+            if wanted == 0:
+                size = 0.0
+            elif abs(wanted - first) <= near * scale:
+                size = first
+            elif abs(wanted - size) >= band * scale:
+                size = round(STEPS * wanted) / STEPS
         sizes[t] = size
     return sizes

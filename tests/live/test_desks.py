@@ -106,7 +106,7 @@ def test_a_source_whose_benchmark_is_a_day_late_is_judged_up_to_that_day(desk, r
 
 def test_a_month_waits_for_the_last_day_of_a_daily_benchmark(frame, judged, tmp_path):
     days = frame(1100, 2, start="2015-01-01")
-    months = days.group_by_dynamic("date", every="1mo").agg((1 + pl.col("s0", "s1")).product() - 1)
+    months = days.group_by_dynamic("date", every="1mo").agg((pl.col("s0", "s1") + 1).product() - 1)
     months = months.with_columns(pl.col("date").dt.month_end())
     days.select("date", "s1").filter(pl.col("date") < date(2019, 1, 20)).write_csv(tmp_path / "index.csv")
     (study := Study("monthly")).add(months.select("date", "s0")[:48], tmp_path / "index.csv", replications=200)
@@ -175,7 +175,7 @@ def test_a_changed_time_zone_is_refused(judged, zoned):
 
 def test_a_level_that_fills_a_gap_needs_the_next_one(study, judged):
     study.promote("s0")
-    levels = pl.DataFrame({"date": [date(2021, 3, day) for day in (1, 2, 3, 4)], "s0": [100, 95, 96, 97.0]})
+    levels = pl.DataFrame({"date": [date(2021, 3, day) for day in (1, 2, 3, 4)], "s0": [100.0, 95, 96, 97.0]})
     study.feed(levels[[0, 2, 3]], kind="equity")
     with pytest.raises(InputError, match="level of 2021-03-03 too"):
         study.feed(levels[:2], kind="equity")

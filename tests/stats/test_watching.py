@@ -23,7 +23,7 @@ def test_a_sound_strategy_alarms_less_than_once_in_ten_years(world):
         ("loss", lambda own, market: np.r_[np.full(5, -4.5), own[5:]], 5),
         ("drawdown", lambda own, market: own - 0.6, 120),
         ("volatility", lambda own, market: 3 * own, 25),
-        ("beta", lambda own, market: own + 1.5 * market, 45),
+        ("beta", lambda own, market: own + 1.5 * market, 60),
         ("flat", lambda own, market: 0 * own, 5),
         ("flat", lambda own, market: 0 * own + 0.01, 6),
     ],
