@@ -92,7 +92,7 @@ def side_by_side(
     ]
     whole = replace(own, dates=union_of_dates([own.dates, *(each.calendar.dates for each in panels)], own.period))
     others = np.column_stack([np.empty((len(whole), 0)), *(on_calendar(each, whole) for each in panels)])
-    if not read.assets:
+    if not (read.assets or metric_of(options)):
         blend = others[:, : sum(term.role == "benchmark" for term in terms)].T
         blend[:] = carried(blend, whole, ~np.isnan(blend).any(axis=0))
     return _sweep(Panel(whole, read.returns.names, on_calendar(read.returns, whole)), others, terms, read.assets)

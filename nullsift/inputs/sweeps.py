@@ -89,6 +89,8 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         # The input may hold the assets' own series too.
         named = spec.assets.named(names, parameters := spec.assets.completed(names, parameters))
         names -= {*named.values(), *map(spelt, spec.assets.known.values())} - named.keys()
+        if not names:
+            raise InputError(f"{place}: no strategy is left beside the benchmarks. Add one.")
     returns, own = _series(parts, names, meaning, options, options.get("shift"))
     if spec.period not in (None, returns.calendar.period):
         raise InputError(
@@ -115,8 +117,10 @@ def assemble(parts: Sequence[Arranged], holders: Sequence[Arranged], terms: Sequ
         outside.append(read_factors(spec.factors, options, whole.period))
     read = Strategies(returns, turnover, whole, own, inside, meaning_of(parts[0], meaning), assets)
     if spec.fed is not None:
+        sweep = side_by_side(read, terms, outside, options, spec.fed)
         notes = Notes(_summary(parts, returns, meaning, options))
-        return replace(side_by_side(read, terms, outside, options, spec.fed), notes=notes)
+        names -= {term.column for term in terms if term.source is None}
+        return replace(sweep, returns=select(sweep.returns, names), notes=notes)
     sweep, remark = compared(read, terms, outside, options)
     returns, said = sweep.returns, _of_references(sweep, assets, remark, spec)
     if sweep.factors is not None:

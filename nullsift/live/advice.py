@@ -32,7 +32,7 @@ def _sized(each: LiveStrategy) -> str:
     elif each.decayed_on:
         reading = "Below its claim, but it may still earn."
     elif each.forecast is not None and each.forecast > NEAR_THE_CLAIM * each.claim:
-        reading = "It has been more volatile than its history."
+        return f"It has been more volatile than its history. Hold it at {sizes}."
     else:
         reading = "It has been earning less than its claim, which may yet be bad luck."
     return f"{reading} Hold it at {sizes}.{_outlook(each)}"

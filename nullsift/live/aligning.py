@@ -55,9 +55,15 @@ class LiveReturns:
         promotion.fill_constants(rows, self.calendar.periods_per_year)
         return rows
 
+    def carried(self, rows: Floats, ends: Mask, *, add: bool = False) -> Floats:
+        """In the periods that have these `ends`. Losses and scores are of one date alone."""
+        if self.promotions[0].plan.metric:
+            return np.where(ends, rows, np.nan)
+        return carried(rows, self.calendar, ends, add=add)
+
     def carried_references(self, promotion: Promotion, ends: Mask, days: Mask | bool = True) -> Floats:
         """Their returns on some `days`, in the periods that have these `ends`. A constant is for a whole period."""
-        rows = carried(np.where(days, self.references(promotion), np.nan), self.calendar, ends)
+        rows = self.carried(np.where(days, self.references(promotion), np.nan), ends)
         promotion.fill_constants(rows, self.calendar.periods_per_year)
         return rows
 
@@ -66,7 +72,7 @@ class LiveReturns:
         given, weights = self.held(promotion), np.array(promotion.weights)
         traded = np.asarray(~np.isnan(given).all(axis=0))
         ends = ~np.isnan(given.sum(axis=0) + self.references(promotion).sum(axis=0))
-        held = carried(given, self.calendar, ends)
+        held = self.carried(given, ends)
         own = np.array(promotion.member_weights or [1.0]) @ held
         references = self.carried_references(promotion, ends, traded)
         if not promotion.compares_with_constants and not _has_blanks(history.excess):
@@ -76,7 +82,7 @@ class LiveReturns:
             is_late = long > np.maximum(2 * short, OUTLIER * _deviation(history.excess))
             references = np.where(is_late, references, spanning)
         benchmark = np.where(ends, references[: len(promotion.benchmarks)].mean(axis=0), np.nan)
-        counted = carried(traded[None].astype(float), self.calendar, ends, add=True)
+        counted = self.carried(traded[None].astype(float), ends, add=True)
         waiting = traded[ends.argmax() if ends.any() else 0 :].sum() - np.nansum(counted)
         return Aligned(weights[0] * own + weights[1:] @ references, own, benchmark, held, max(int(waiting), 0))
 

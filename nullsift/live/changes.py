@@ -72,29 +72,36 @@ class Alert:
 
 
 def status_changes(live: Sequence[LiveStrategy], past: Past, today: str) -> list[Change]:
-    """At most one for each strategy."""
-    news = ((each, _news(each, past.standing(each.promotion))) for each in live if each.proof is not None)
     return [
-        Change(today, each.study, each.strategy, next(iter(own)), " ".join(own.values())) for each, own in news if own
+        Change(today, each.study, each.strategy, kind, text)
+        for each in live
+        if each.proof is not None
+        for kind, text in _news(each, past.standing(each.promotion)).items()
     ]
 
 
 def _news(each: LiveStrategy, was: Standing) -> dict[str, str]:
-    """By its kind, the most important first."""
+    """By its kind. A new size is told with what caused it, and so is an alarm that comes with decay."""
     news: dict[str, str] = {}
+
+    def tell(kind: str, text: str) -> None:
+        news[kind] = f"{news[kind]} {text}" if kind in news else text
+
     if each.status != was.status:
-        news[each.status] = f"Went from {was.status} to {each.status}. {_why(each, was.status)}"
+        tell(each.status, f"Went from {was.status} to {each.status}. {_why(each, was.status)}")
+        if each.data_stopped and each.status != "stale":
+            tell(each.status, silence(each))
+    elif each.data_stopped != was.data_stopped:
+        text = silence(each) if each.data_stopped else "Its returns are arriving again."
+        tell("stopped" if each.data_stopped else "resumed", f"Still {was.status}. {text}")
     if fresh := [alarm.text for alarm in each.alarms if (alarm.kind, alarm.on) not in was.alarms]:
         earlier = f" It had {len(fresh) - ALARMS_TOLD:,} more alarms before." * (len(fresh) > ALARMS_TOLD)
-        news["alarm"] = " ".join(fresh[-ALARMS_TOLD:]) + earlier
-    if each.data_stopped != was.data_stopped and "stale" not in (each.status, was.status):
-        kind, text = ("stopped", silence(each)) if each.data_stopped else ("resumed", "Its returns are arriving again.")
-        news[kind] = text if news else f"Still {was.status}. {text}"
+        tell("decayed" if "decayed" in news else "alarm", " ".join(fresh[-ALARMS_TOLD:]) + earlier)
     size = each.first_size if was.size is None else was.size
     if each.size != size or (each.is_real_but_short and not was.decayed):
         reading = "Real, but below its claim. " * each.is_real_but_short
-        sizes = f"goes from {size:.2f} to" if each.size != size else "stays at"
-        news["resized"] = f"{reading}Its size {sizes} {each.size:.2f}."
+        moves = f"goes from {size:.2f} to" if each.size != size else "stays at"
+        tell(next(reversed(news), "resized"), f"{reading}Its size {moves} {each.size:.2f}.")
     return news
 
 

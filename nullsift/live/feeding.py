@@ -133,17 +133,17 @@ def _store(database: Database, study: StoredStudy, sweep: Sweep, came: Found) ->
     members = _members(promotions := _live(database, study.name))
     columns = _columns(sweep.returns.names, members)
     fed = [each for each in members if each.label in columns]
+    if sweep.returns.names and not fed:
+        raise InputError(
+            f"None of {listed(list(sweep.returns.names))} is live in study {study.name!r}. Name the columns as its "
+            f"live strategies are named: {listed([each.names[-1] for each in members])}."
+        )
     terms = next(iter(promotions.values())).against(sorted({each.asset for each in fed if each.asset}))
     calendar = replace(sweep.returns.calendar, dates=store.fed_dates(database, study, sweep.returns.calendar.dates))
     series, own = [("strategy", each.label) for each in fed] + terms.references, slice(len(fed))
 
     rows = [reduce(coalesce, sweep.returns.values.T[columns[each.label]]) for each in fed]
     given = np.vstack([*rows, _references(terms, sweep, "benchmark" in came.roles)])
-    if not fed and np.isnan(given).all():
-        raise InputError(
-            f"None of {listed(list(sweep.returns.names))} is live in study {study.name!r}. Name the columns as its "
-            f"live strategies are named: {listed([each.names[-1] for each in members])}."
-        )
     given = reindexed(given, sweep.returns.calendar.keys, calendar.keys)
     starts = [each.live_from for each in fed] + [members[0].live_from] * len(terms.references)
     early = (calendar.dates < np.array(starts, "datetime64[us]")[:, None]) & ~np.isnan(given)
@@ -170,7 +170,7 @@ def _store(database: Database, study: StoredStudy, sweep: Sweep, came: Found) ->
             _restatement(study.name, (series[row][0], names[row]), calendar, restated[row], stored[row], given[row])
             for row in np.flatnonzero(restated.any(axis=1))
         ],
-        left_out=[each for k, each in enumerate(sweep.returns.names) if k not in used and fed],
+        left_out=[each for k, each in enumerate(sweep.returns.names) if k not in used],
         absent=[each.names[-1] for each in members if each.label not in columns],
         waiting=waiting,
         feed=number,

@@ -334,9 +334,9 @@ class Night:
     def to_do(self) -> str:
         """What needs doing, in a sentence."""
         wanted = Counter(each.action for each in self.live)
-        steps = [
-            f"{action} {counted(wanted[action], 'strategy', 'strategies')}" for action in ACTIONS[:-1] if wanted[action]
-        ]
+        steps = [f"{action} {figure(wanted[action], 'count')}" for action in ACTIONS[:-1] if wanted[action]]
+        if steps:
+            steps[0] += " strategy" if steps[0].endswith(" 1") else " strategies"
         if broken := len({problem.study for problem in self.problems}):
             steps.append(f"mend {counted(broken, 'study', 'studies')}")
         *first, last = steps or ["no action needed"]

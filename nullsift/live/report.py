@@ -10,7 +10,7 @@ import polars as pl
 
 from nullsift.figures import counted, figure
 from nullsift.live import pictures
-from nullsift.live.records import Night
+from nullsift.live.records import ACTIONS, Night
 from nullsift.report.files import LATEST, REPORT, RESULT, json_text, run_files
 from nullsift.report.index import link
 from nullsift.report.page import environment, render
@@ -42,7 +42,9 @@ def night_files(night: Night, index: Path, study_reports: Mapping[str, Path]) ->
     assert night.report is not None
     beside, result = night.report.parent.with_name(LATEST), night.to_dict()
     changed = {(change.study, change.strategy) for change in night.changes if change.kind != "promoted"}
-    drawn = sorted(night.live, key=lambda each: (each.action == "none", (each.study, each.strategy) not in changed))
+    drawn = sorted(
+        night.live, key=lambda each: (ACTIONS.index(each.action), (each.study, each.strategy) not in changed)
+    )
     del drawn[STRATEGIES_DRAWN:]
     page = (
         environment()

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from nullsift.inputs.compounding import carried
 from nullsift.live.aligning import LiveReturns
 from nullsift.stats.profile import MIN_PERIODS
 from nullsift.validation.universe import Universe
@@ -21,7 +20,7 @@ def snapshot_universe(fed: LiveReturns, promoted: int) -> Universe | None:
     terms, given = live[0].against(assets), np.vstack([fed.held(each) for each in live])
     count, known = len(terms.benchmarks), ~np.isnan(fed.references(terms))
     kept = np.asarray(~np.isnan(given).all(axis=0) & known[:count].any(axis=0) & known[count:].all(axis=0))
-    returns, references = carried(given, fed.calendar, kept)[:, kept], fed.carried_references(terms, kept)[:, kept]
+    returns, references = fed.carried(given, kept)[:, kept], fed.carried_references(terms, kept)[:, kept]
     if np.count_nonzero(~np.isnan(returns), axis=1).max() < MIN_PERIODS:
         return None
     return Universe(

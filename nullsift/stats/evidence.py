@@ -88,7 +88,8 @@ def claimed_range(live: ArrayLike, history: ArrayLike, claim: ArrayLike, coverag
     """Where the running sum of `live` should lie if its mean is `claim`: n·claim ± z·ω·√n.
 
     The coverage is that of one date, so a sound strategy leaves the range now and then; only `e_values`
-    may decide anything. The bounds are NaN while there is too little to estimate ω from.
+    may decide anything. The bounds are NaN while there is too little to estimate ω from. A crash does not
+    widen them.
 
     Parameters
     ----------
@@ -118,7 +119,7 @@ def claimed_range(live: ArrayLike, history: ArrayLike, claim: ArrayLike, coverag
     expected = np.cumsum(~np.isnan(series), axis=1) * claims[:, None]
     spread, track = np.empty(series.shape), np.empty((series.shape[1], COLUMNS))
     for j in range(len(series)):
-        unit, _ = follow(series[j], past[j], claims[j], False, DAYS, track)
+        unit, _ = follow(-series[j], -past[j], -claims[j], True, DAYS, track)
         variance = np.where(np.isinf(track[:, VARIANCE]), np.nan, track[:, VARIANCE])
         spread[j] = ndtri((1 + coverage) / 2) * unit * np.sqrt(track[:, COUNT] * variance)
     return ClaimedRange(*(x.T.reshape(np.shape(live)) for x in (expected - spread, expected, expected + spread)))

@@ -222,3 +222,16 @@ def test_a_renamed_strategy_keeps_its_record_under_either_name(cli, study, later
     assert study.promote("carry")[0].id == found.live[0].promotion
     study.retire("carry")
     assert [each["strategy"] for each in study.status()["live"] if each["retired_at"]] == ["carry"]
+
+
+def test_a_file_with_the_benchmark_and_no_live_strategy_is_refused(desk, rows):
+    with pytest.raises(InputError, match='None of "other"'):
+        desk().feed(rows.select("date", "market", other="s0"))
+
+
+def test_a_loss_without_its_benchmark_is_not_carried_into_the_next(frame, rows, judged):
+    losses, history = (each.with_columns(pl.exclude("date").abs()) for each in (rows, frame(300, 3)))
+    (study := Study("models")).add(history.rename({"s2": "market"}), "market", kind="loss", replications=200)
+    study.promote("s0")
+    study.feed(gapped := without(losses, "market", 4))
+    assert judged(study)[0].total_excess == pytest.approx((gapped["market"] - gapped["s0"]).sum())
