@@ -165,9 +165,11 @@ def _why(each: LiveStrategy, was: Status) -> str:
             f"{figure(each.claim, 'ratio')}. Expect {figure(each.forecast, 'ratio')} of it now."
         )
     if was == "decayed" and not each.decayed_on:
-        return "The returns that showed its decay have been corrected."
+        return "Its decay no longer shows: returns were corrected, or the method has changed."
     if each.status == "proven":
         return f"By {each.proven_on} its returns had shown an edge above zero, allowing for all that were promoted."
     if was == "proven":
-        return "Its proof no longer holds: more strategies were promoted, or returns were corrected."
+        return (
+            "Its proof no longer holds: more strategies were promoted, returns were corrected, or the method changed."
+        )
     return silence(each) if each.data_stopped else "Its returns are arriving again."

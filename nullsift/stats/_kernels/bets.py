@@ -22,6 +22,8 @@ FULL_STAKE_YEARS = 4.0
 # A restart is for a collapse, since the first start will find a slow decay.
 RESTART_WEIGHTS = (0.0, 0.0, 0.2, 0.78, 0.02, 0.0)
 RESTARTS_KEPT = 40
+# A restart with a smaller t is worth a few times its stake at most, which is too little to work out.
+LEAST_T = 1.5
 # A loss that has yet to be seen may be this many daily deviations, or this multiple of the worst so far.
 UNSEEN_LOSS = 25.0
 BEYOND_WORST = 1.25
@@ -101,11 +103,10 @@ def _evidence(n: float, total: float, marks: Floats, noise: Floats, past: int, d
     starts = min(math.ceil(n / every), len(marks))
     for k in range(max(starts - RESTARTS_KEPT, 1), starts):
         since, gained = float(k * every), total - marks[k, TOTAL]
-        # A restart that has lost is worth less than its stake, which is too little to matter.
-        if gained > 0:
+        # A collapse looks like a long memory, so that is taken from before it.
+        memory = marks[k, MEMORY] / noise[MEMORY]
+        if gained > 0 and gained**2 > LEAST_T**2 * (n - since) * variance * memory:
             stake = STAKE_A_YEAR * every / yearly * min(since / yearly / FULL_STAKE_YEARS, 1.0) ** 2
-            # A collapse looks like a long memory, so that is taken from before it.
-            memory = marks[k, MEMORY] / noise[MEMORY]
             # A few large losses are less surprising than as many small ones that add up to them.
             own = (noise[SQUARES] - marks[k, SQUARES]) / (n - since) - (gained / (n - since) - total / n) ** 2
             wide = max(variance * memory, own * marks[k, MEMORY])
