@@ -71,18 +71,19 @@ class LiveReturns:
         """A period ends on each date that all its series have, and takes in the brief gap before it."""
         given, weights = self.held(promotion), np.array(promotion.weights)
         traded = np.asarray(~np.isnan(given).all(axis=0))
-        ends = ~np.isnan(given.sum(axis=0) + self.references(promotion).sum(axis=0))
+        known = ~np.isnan(self.references(promotion))
+        covered, ends = known.any(axis=0), known.all(axis=0) & ~np.isnan(given.sum(axis=0))
         held = self.carried(given, ends)
         own = np.array(promotion.member_weights or [1.0]) @ held
         references = self.carried_references(promotion, ends, traded)
-        if not promotion.compares_with_constants and not _has_blanks(history.excess):
+        if (covered & ~traded).any() and not (promotion.compares_with_constants or _has_blanks(history.excess)):
             # A day that only the strategy lacks was its holiday, unless that would make an outlier of the next.
             spanning = self.carried_references(promotion, ends)
             short, long = (np.abs(weights[0] * own + weights[1:] @ each) for each in (references, spanning))
             is_late = long > np.maximum(2 * short, OUTLIER * _deviation(history.excess))
             references = np.where(is_late, references, spanning)
         benchmark = np.where(ends, references[: len(promotion.benchmarks)].mean(axis=0), np.nan)
-        counted = self.carried(traded[None].astype(float), ends, add=True)
+        counted = self.carried(np.where(traded, 1.0, np.nan)[None], ends, add=True)
         waiting = traded[ends.argmax() if ends.any() else 0 :].sum() - np.nansum(counted)
         return Aligned(weights[0] * own + weights[1:] @ references, own, benchmark, held, max(int(waiting), 0))
 

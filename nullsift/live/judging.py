@@ -11,7 +11,7 @@ from nullsift.live.advice import advised, told
 from nullsift.live.aligning import Aligned, LiveReturns, Periods
 from nullsift.live.book import live_ratio
 from nullsift.live.records import Holding, LiveStrategy, Promotion, Raised, Standing, Status, Track
-from nullsift.panel import Calendar, Dates, Floats, Period, period_keys
+from nullsift.panel import Calendar, Dates, Floats, Period, date_label, period_keys
 from nullsift.stats.evidence import await_losses, claimed_range, e_values, periods_to_decide
 from nullsift.stats.sizes import first_size, sizing
 from nullsift.stats.status import NEVER, statuses
@@ -51,10 +51,9 @@ def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
             None if at[j] == NEVER else int(at[j]) for at in (decided.proven_at, decided.decayed_at)
         )
         proven_on, decayed_on = (None if at is None else calendar.label(at) for at in (proven_at, decayed_at))
+        status = cast(Status, "stale" if stopped and label == "watching" else label)
         strategy = replace(
-            _as_promoted(
-                promotion, Standing(cast(Status, "stale" if stopped and label == "watching" else label), stopped)
-            ),
+            _as_promoted(promotion, Standing(status, stopped)),
             periods_per_year=yearly,
             waiting=aligned[j].waiting,
             forecast=promotion.claim,
@@ -69,32 +68,14 @@ def judge(fed: LiveReturns, promoted: int, today: date) -> list[LiveStrategy]:
             holdings=_holdings(promotion, aligned[j]),
         )
         if len(rows):
-            sized = sizing(
-                live[:, j],
-                history[:, j],
-                promotion.claim,
-                proven_at=proven_at,
-                decayed_at=decayed_at,
-                periods_per_year=yearly,
-            )
+            at = {"proven_at": proven_at, "decayed_at": decayed_at}
+            sized = sizing(aligned[j].excess, fed.histories[j].excess, promotion.claim, **at, periods_per_year=yearly)
             paths = (path[rows, j] for path in (live, band.low, band.expected, band.high, proof, decay))
-            track = Track(calendar.period, calendar.dates[rows], sized.size[rows], *paths)
             strategy = replace(
-                strategy,
-                status="proven" if proven_on and sized.is_earning[-1] else strategy.status,
-                size=float(track.size[-1]),
+                _with_track(strategy, Track(calendar.period, calendar.dates[rows], sized.size[rows], *paths), yearly),
+                status="proven" if proven_on and sized.is_earning[-1] else status,
                 forecast=float(sized.forecast[-1]),
                 alarms=_raised(promotion, aligned[j], fed.histories[j], calendar),
-                periods=len(rows),
-                backdated=int(np.searchsorted(track.dates, np.datetime64(promotion.promoted_at.date()))),
-                last_date=calendar.label(rows[-1]),
-                total_excess=float(track.total[-1]),
-                claimed_low=finite(track.low[-1]),
-                claimed_high=finite(track.high[-1]),
-                information_ratio=live_ratio(track.excess, yearly),
-                proof=float(track.proof[-1]),
-                decay=float(track.decay[-1]),
-                track=track,
             )
         found.append(_with_advice(strategy))
     return found
@@ -124,6 +105,23 @@ def _as_promoted(promotion: Promotion, standing: Standing) -> LiveStrategy:
         claim=promotion.claim,
         benchmark=promotion.benchmarks[0][1] if len(promotion.assets) == 1 else promotion.plan.benchmark,
         measure=promotion.plan.measure,
+    )
+
+
+def _with_track(strategy: LiveStrategy, track: Track, periods_per_year: float) -> LiveStrategy:
+    return replace(
+        strategy,
+        size=float(track.size[-1]),
+        periods=len(track.dates),
+        backdated=int(np.searchsorted(track.dates, np.datetime64(strategy.promoted_on))),
+        last_date=date_label(track.dates[-1], track.period),
+        total_excess=float(track.total[-1]),
+        claimed_low=finite(track.low[-1]),
+        claimed_high=finite(track.high[-1]),
+        information_ratio=live_ratio(track.excess, periods_per_year),
+        proof=float(track.proof[-1]),
+        decay=float(track.decay[-1]),
+        track=track,
     )
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from nullsift.errors import require
 from nullsift.records import ByValue
 from nullsift.stats._kernels.bets import DAYS
-from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.noise import COLUMNS, MEMORY, TOTAL, VARIANCE, follow
 from nullsift.stats.arrays import Floats, Mask
 
@@ -132,7 +132,7 @@ def _bell(ratios: Floats, centre: float, deviation: float) -> Floats:
     return np.asarray(density / density.sum())
 
 
-@kernel
+@summing_kernel
 def _filtered(gains: Floats, weights: Floats, ratios: Floats, belief: Floats, changed: Floats, yearly: float) -> Floats:
     """Rows of the mean ratio and of the chance that it is positive. `gains` are in deviations of a period."""
     out, costs, last = np.zeros((2, len(gains))), np.empty(len(ratios)), -1.0
@@ -151,9 +151,10 @@ def _filtered(gains: Floats, weights: Floats, ratios: Floats, belief: Floats, ch
                 total, likelihood = total + belief[k], likelihood * step
             for k in range(len(ratios)):
                 belief[k] /= total
+        mean, chance = 0.0, 0.0
         for k in range(len(ratios)):
-            out[0, t] += belief[k] * ratios[k]
-            out[1, t] += belief[k] * (ratios[k] > 0)
+            mean, chance = mean + belief[k] * ratios[k], chance + belief[k] * (ratios[k] > 0)
+        out[0, t], out[1, t] = mean, chance
     return out
 
 

@@ -132,25 +132,17 @@ def _jumps(own: Floats, market: Floats, past: int, yearly: float) -> dict[Kind, 
     residual = own - beta * market
     residual[np.abs(residual) <= 1e-9 * np.abs(own)] = 0
     residual, market = surprises.clipped(residual), surprises.clipped(market)
-    sums = np.cumsum([np.abs(residual), residual != 0, residual**2, residual * market, market**2], axis=1)
     volatility, drift = np.zeros((2, len(own), 3))
     for span, (of_volatility, of_correlation) in SPANS.items():
-        rolling = np.full_like(sums, np.nan)
-        rolling[:, span:] = sums[:, span:] - sums[:, :-span]
-        sizes, moves, squares, products, variance = rolling
-        bar = -ndtri(span / (LOOKS_A_SPAN * yearly * JUMP_YEARS))
-        with np.errstate(all="ignore"):
-            # Days out of the market say nothing of the size of the others.
-            level = np.where(2 * moves >= span, np.log(sizes / moves * math.sqrt(math.pi / 2 * yearly)), np.nan)
-            correlation = np.arctanh(np.clip(products / np.sqrt(squares * variance), -0.999, 0.999))
-            change = products / variance
+        level, correlation, change = surprises.rolling(residual, market, span)
+        bar, annual = -ndtri(span / (LOOKS_A_SPAN * yearly * JUMP_YEARS)), math.sqrt(math.pi / 2 * yearly)
         usual, distance = surprises.departures(level, span, of_volatility, PRIOR_SPANS)
-        at = (distance > bar) & (level - usual > math.log(LEAST_GROWTH))
-        volatility[at] = np.c_[np.full(at.sum(), span), np.exp(level[at]), np.exp(usual[at])]
+        for t in np.flatnonzero((distance > bar) & (level - usual > math.log(LEAST_GROWTH))):
+            volatility[t] = span, annual * math.exp(level[t]), annual * math.exp(usual[t])
         if square:
             _, distance = surprises.departures(correlation, span, of_correlation, PRIOR_SPANS)
-            at = (np.abs(distance) > bar + BOTH_WAYS) & (np.abs(change) > LEAST_BETA)
-            drift[at] = np.c_[np.full(at.sum(), span), beta + change[at], np.full(at.sum(), beta)]
+            for t in np.flatnonzero((np.abs(distance) > bar + BOTH_WAYS) & (np.abs(change) > LEAST_BETA)):
+                drift[t] = span, beta + change[t], beta
     return {"volatility": volatility[past:], "beta": drift[past:]}
 
 

@@ -22,6 +22,7 @@ def original(tmp_path_factory):
     sealed.retract(strategy="small", reason="too small")
     sealed.add(make.returns(0, 100, "good"), parameters={"good": {"window": 5}}, book=make.returns(0, 100, "market"))
     sealed.rename("Größe 3")
+    Study("trend", workspace.root).rename("carry", strategy="good")
     (search := Study("search", workspace.root)).add(grid(prices := markets.closes(0, days=100)), "zero")
     audited(search, grid, prices)
     workspace.settings.write_text('cron = "0 3 * * *"\n')

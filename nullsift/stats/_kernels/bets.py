@@ -68,7 +68,7 @@ def wait(
             if _evidence(now[COUNT] + more, now[TOTAL] + more * drift, marks, now, past, decay, yearly) >= bar:
                 waits[j] = more
                 break
-            more += 1 + more // 100
+            more += 1 + more // 40
     return waits
 
 
@@ -97,7 +97,7 @@ def _evidence(n: float, total: float, marks: Floats, noise: Floats, past: int, d
     if not decay:
         seen += UNTRIED_MARGIN * max(1 - n / yearly, 0.0) * noise[WORST]
         return _mixture(n, total, WEIGHTS, variance, third, seen, max(past - LUCKY_YEARS * yearly, 0.0), yearly)
-    stake = FIRST_STAKE * max(past, yearly / 2) / (past + MEMORY_YEARS * yearly)
+    stake = FIRST_STAKE / (1 + MEMORY_YEARS * yearly / max(past, yearly))
     evidence = 1 - stake + stake * _mixture(n, total, WEIGHTS, variance, third, seen, float(past), yearly)
     every = _restart_periods(yearly)
     starts = min(math.ceil(n / every), len(marks))

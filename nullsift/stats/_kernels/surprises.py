@@ -106,6 +106,25 @@ def clipped(x: Floats) -> Floats:
 
 
 @kernel
+def rolling(residual: Floats, market: Floats, span: int) -> Floats:
+    """Over each span, rows of the logarithm of the mean move, Fisher's z of the correlation, and the slope."""
+    out, sizes, moves, squares, products, variance = np.full((3, len(residual)), np.nan), 0.0, 0, 0.0, 0.0, 0.0
+    for t in range(len(residual)):
+        for at, sign in ((t, 1), (t - span, -1)):
+            if at >= 0:
+                x, b = residual[at], market[at]
+                sizes, moves = sizes + sign * abs(x), moves + sign * (x != 0)
+                squares, products, variance = squares + sign * x * x, products + sign * x * b, variance + sign * b * b
+        # Days out of the market say nothing of the size of the others.
+        if t >= span and 2 * moves >= span:
+            out[0, t] = math.log(sizes / moves)
+        if t >= span and moves and squares * variance > 0:
+            out[1, t] = math.atanh(min(max(products / math.sqrt(squares * variance), -0.999), 0.999))
+            out[2, t] = products / variance
+    return out
+
+
+@kernel
 def departures(level: Floats, span: int, prior: float, prior_spans: float) -> Floats:
     """For a rolling `level`, a row of its mean over the spans that ended before this one began, and one of how many
     of their deviations it lies from that. Few spans hide how much it varies, so the deviation leans on a `prior`.
