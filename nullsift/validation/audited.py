@@ -63,21 +63,14 @@ def standing(
     held_up: Collection[str],
 ) -> Audited:
     """`sizes` has the trials that each sweep began, and `trials` the id, label and sweep of those that stand."""
-    labels, count = (
-        {trial: label for trial, label, _ in trials},
-        searches({a.identity: a.sweeps for a in audits}, sizes),
-    )
-    passed, remarks, leak, refuted = dict[str, float](), dict[str, str](), dict[str, str](), dict[str, int]()
-    rebuilt, failed, cleared, doubted, tainted = set[str](), set[str](), set[str](), set[str](), set[int]()
+    labels = {trial: label for trial, label, _ in trials}
+    count = searches({audit.identity: audit.sweeps for audit in audits}, sizes)
+    passed, remarks, refuted = dict[str, float](), dict[str, str](), dict[str, int]()
+    rebuilt, failed = set[str](), set[str]()
     for audit in audits:
-        found, is_alike = audit.findings, question(audit.plan) == question(plan)
-        if has_leaks := any(each.kind in LEAKS for each in found.look_ahead):
-            tainted.update(audit.sweeps)
+        found, is_alike, has_leaks = audit.findings, question(audit.plan) == question(plan), _has_leaks(audit)
         is_whole = all(reproduced >= sizes[sweep] for sweep, reproduced in audit.sweeps.items())
         for label, own in ((labels[trial], own) for trial, own in audit.trials.items() if trial in labels):
-            if own.look_ahead in LEAKS:
-                leak[label] = NOTES[str(own.look_ahead)]
-            (cleared if own.cleared else doubted if own.look_ahead == "outside" else set()).add(label)
             # A leak wins every replay, which says nothing against the trials beside it.
             if own.refutes and is_alike and not has_leaks:
                 refuted[label] = found.periods
@@ -93,12 +86,26 @@ def standing(
                     passed[label] = found.luck_information_ratio or 0.0
                     rebuilt.update([label] if found.responds else [])
                     failed.discard(label)
-    suspects = (doubted | {label for _, label, sweep in trials if sweep in tainted and label not in cleared}) - set(
-        leak
-    )
+    leak, suspects = _look_ahead(audits, trials)
     remarks = {label: remark for label, remark in remarks.items() if label not in passed}
     records = list({audit.identity: audit.findings for audit in audits}.values())
     return Audited(passed, rebuilt & passed.keys(), failed.difference(held_up), leak, suspects, remarks, records)
+
+
+def _has_leaks(audit: Recorded) -> bool:
+    return any(each.kind in LEAKS for each in audit.findings.look_ahead)
+
+
+def _look_ahead(audits: Sequence[Recorded], trials: Sequence[tuple[int, str, int]]) -> tuple[dict[str, str], set[str]]:
+    """A note on each trial that leaks, and the trials that are in doubt or came with one and were not cleared."""
+    tainted = {sweep for audit in audits if _has_leaks(audit) for sweep in audit.sweeps}
+    labels = {trial: label for trial, label, _ in trials}
+    found = [(labels[trial], own) for audit in audits for trial, own in audit.trials.items() if trial in labels]
+    leak = {label: NOTES[str(own.look_ahead)] for label, own in found if own.look_ahead in LEAKS}
+    cleared = {label for label, own in found if own.cleared}
+    doubted = {label for label, own in found if not own.cleared and own.look_ahead == "outside"}
+    beside = {label for _, label, sweep in trials if sweep in tainted and label not in cleared}
+    return leak, (doubted | beside) - leak.keys()
 
 
 def question(plan: Plan) -> tuple[str | None, ...]:
