@@ -78,11 +78,6 @@ def sizing(
     Sizing
         `forecast`, `size` and `is_earning`, each in the shape of `live`.
 
-    References
-    ----------
-    Hamilton (1989). A new approach to the economic analysis of nonstationary time series and the business cycle.
-    Econometrica 57(2).
-
     Examples
     --------
     >>> history, live = np.random.default_rng(0).normal(0.001, 0.01, (2, 1260))

@@ -80,10 +80,6 @@ def alarms(
     list of Alarm
         Each has its `kind` and its `row` of `live`, in that order.
 
-    References
-    ----------
-    Hill (1975). A simple general approach to inference about the tail of a distribution. Annals of Statistics 3(5).
-
     Examples
     --------
     >>> history, live = np.random.default_rng(0).normal(0.001, 0.01, (2, 1260))
