@@ -31,7 +31,7 @@ GROUP BY name;
 
 -- name: returns
 -- Every version, unsorted: the caller lets the latest stand, which is quicker than grouping.
-SELECT wanted.row, date, value, feed, was IS NOT NULL AS restated
+SELECT wanted.row, date, value, feed
 FROM live_return
 JOIN (
     SELECT unnest($roles::VARCHAR[]) AS role, unnest($names::VARCHAR[]) AS name, unnest(range($count)) AS row

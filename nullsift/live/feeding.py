@@ -159,7 +159,10 @@ def _store(database: Database, study: StoredStudy, sweep: Sweep, came: Found) ->
     _check_clock(database, study, calendar, came.reading, names[own], stored[own], fresh[own])
     _check_values(came.reading, calendar, fed, names, stored, given)
     waiting = _waiting(terms, fed, calendar, came, given, coalesce(given, stored))
-    number = store.add_returns(database, study.name, series, calendar, fresh, stored)
+    # A feed keeps what its returns are compared with, so that it still stands if an earlier one is undone.
+    brought = ~np.isnan(fresh[own]).all(axis=0)
+    fresh[len(fed) :, brought] = given[len(fed) :, brought]
+    number = store.add_returns(database, study.name, series, calendar, fresh, np.where(restated, stored, np.nan))
 
     used = {column for each in columns.values() for column in each}
     return Fed(

@@ -63,14 +63,12 @@ def returns(database: Database, study: str, series: Sequence[Series], dates: Dat
     table = database.table(
         "feeds/returns", study=study, roles=list(roles), names=list(names), count=len(series), first=dates[0].item()
     )
-    row, day, value, feed, restated = (column.to_numpy() for column in table.columns)
+    row, day, value, feed = (column.to_numpy() for column in table.columns)
     column = np.searchsorted(dates, day).clip(max=len(dates) - 1)
-    wanted = dates[column] == day
-    first = wanted & ~restated
-    values[row[first], column[first]] = value[first]
-    again = np.flatnonzero(wanted & restated)
-    for k in again[np.argsort(feed[again])]:
-        values[row[k], column[k]] = value[k]
+    wanted = np.flatnonzero(dates[column] == day)
+    # Of the values assigned to one cell, the last stands.
+    wanted = wanted[np.argsort(feed[wanted], kind="stable")]
+    values[row[wanted], column[wanted]] = value[wanted]
     return values
 
 

@@ -235,3 +235,11 @@ def test_a_loss_without_its_benchmark_is_not_carried_into_the_next(frame, rows, 
     study.promote("s0")
     study.feed(gapped := without(losses, "market", 4))
     assert judged(study)[0].total_excess == pytest.approx((gapped["market"] - gapped["s0"]).sum())
+
+
+def test_undoing_a_feed_leaves_later_ones_their_benchmark(desk, rows, judged):
+    study, index = desk(), rows.select("date", "market")
+    for part in (rows[:6], rows[6:]):
+        study.feed(part.drop("market"), index)
+    study.unfeed(1)
+    assert judged(study)[0].total_excess == pytest.approx((rows["s0"] - rows["market"])[6:].sum())
