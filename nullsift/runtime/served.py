@@ -42,6 +42,8 @@ UNFINISHED = ("SCHEDULED", "PENDING", "RUNNING")
 SECONDS_BETWEEN_LOOKS = 0.25
 # Nobody waits for a night, so it can outlast whatever made it fail.
 PATIENT: dict[str, Any] = {"retries": 20, "retry_delay_seconds": 30}
+# `serve` gives up on a request soon, to notice that its server has gone. A run must outlast one that is only busy.
+RUNS_RETRIES = 5
 # A run keeps its claim between tries.
 _until_exit = ExitStack()
 
@@ -120,7 +122,7 @@ def in_turn(flow: Flow[..., Any], workspace: Workspace, deployments: str) -> Flo
         assert context.flow_run
         if context.flow_run.run_count <= 1:
             _claim(workspace, context.flow_run.id)
-        with get_client(sync_client=True) as client:
+        with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: RUNS_RETRIES}), get_client(sync_client=True) as client:
             run = client.read_flow_run(context.flow_run.id)
             return _wait_for_turn(client, run) or _work(flow, workspace, deployments, client, run)
 
