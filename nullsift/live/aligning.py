@@ -13,6 +13,7 @@ from nullsift.inputs.closures import are_holidays
 from nullsift.inputs.compounding import carried
 from nullsift.live.records import Promotion, Series
 from nullsift.panel import Calendar, Floats, Mask
+from nullsift.stats.arrays import observed_deviation
 
 # In deviations of the history's excess return.
 OUTLIER = 3.0
@@ -80,7 +81,7 @@ class LiveReturns:
             # A day that only the strategy lacks was its holiday, unless that would make an outlier of the next.
             spanning = self.carried_references(promotion, ends)
             short, long = (np.abs(weights[0] * own + weights[1:] @ each) for each in (references, spanning))
-            is_late = long > np.maximum(2 * short, OUTLIER * _deviation(history.excess))
+            is_late = long > np.maximum(2 * short, OUTLIER * observed_deviation(history.excess))
             references = np.where(is_late, references, spanning)
         benchmark = np.where(ends, references[: len(promotion.benchmarks)].mean(axis=0), np.nan)
         counted = self.carried(np.where(traded, 1.0, np.nan)[None], ends, add=True)
@@ -92,8 +93,3 @@ def _has_blanks(history: Floats) -> bool:
     """Whether the strategy often has no return, so that a day without one is no holiday."""
     seen = np.flatnonzero(~np.isnan(history))
     return bool(len(seen)) and not are_holidays(int(seen[-1] - seen[0]) + 1 - len(seen), len(seen))
-
-
-def _deviation(history: Floats) -> float:
-    seen = history[~np.isnan(history)]
-    return float(seen.std()) if len(seen) else 0.0

@@ -130,7 +130,7 @@ def other_changes(
 
 
 def alerts(night: Night, changed: Sequence[Change], past: Past) -> list[Alert]:
-    """One for each strategy with news, and one for each study that was sound last night and is not now.
+    """One for each piece of a strategy's news, and one for each study that was sound last night and is not now.
 
     A sound strategy's size moves now and then, so that is worth an alert only once it has decayed.
     """

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nullsift.errors import InputError
+from nullsift.errors import InputError, require
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
@@ -38,3 +38,17 @@ def stack(records: list[Record]) -> Record:
     joined = {f.name: np.concatenate([getattr(r, f.name) for r in records]) for f in fields(records[0])}
     stacked: Record = replace(records[0], **joined)
     return stacked
+
+
+def one_series(x: ArrayLike, name: str, length: int | None = None) -> Floats:
+    """A copy, which may be empty or hold NaN."""
+    values = np.array(x, dtype=np.float64)
+    require(values.ndim == 1 and length in (None, len(values)), f"{name}'s shape", values.shape, "that of one series")
+    require(not np.isinf(values).any(), name, "infinite", "finite or NaN")
+    return values
+
+
+def observed_deviation(series: Floats) -> float:
+    """Of the values that are not NaN, or 0 if there are none."""
+    seen = series[~np.isnan(series)]
+    return float(seen.std()) if len(seen) else 0.0

@@ -11,7 +11,7 @@ from nullsift.records import ByValue
 from nullsift.stats._kernels.bets import DAYS
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats._kernels.noise import COLUMNS, MEMORY, TOTAL, VARIANCE, follow
-from nullsift.stats.arrays import Floats, Mask
+from nullsift.stats.arrays import Floats, Mask, observed_deviation, one_series
 
 # The true annual ratio is followed on a grid, which reaches this far beyond zero and the claim.
 POINTS, REACH = 49, 3.0
@@ -84,14 +84,11 @@ def sizing(
     >>> [float(stats.sizing(each, history, 1.5).size[-1]) for each in (live, live - 0.002)]
     [1.0, 0.0]
     """
-    x, past, yearly = np.array(live, float), np.array(history, float), float(periods_per_year)
-    require(x.ndim == past.ndim == 1, "the shapes of live and history", (x.shape, past.shape), "those of one series")
-    require(not np.isinf(np.r_[x, past]).any(), "live or history", "infinite", "finite or NaN")
+    x, past, yearly = one_series(live, "live"), one_series(history, "history"), float(periods_per_year)
     require(0 < yearly < np.inf, "periods_per_year", periods_per_year, "above zero")
     require(math.isfinite(claim), "the claim", claim, "a finite annual ratio")
     seen, track = ~np.isnan(x), np.empty((len(x), COLUMNS))
-    past = past[~np.isnan(past)]
-    deviation = float(past.std()) if len(past) else 0.0
+    deviation = observed_deviation(past)
     # Upside down, as for decay, so that a crash counts against the strategy and does not pass for noise.
     follow(-x, -past, 0.0, True, yearly, track)
     gains = -np.diff(track[:, TOTAL], prepend=0) / np.sqrt(track[:, VARIANCE] / track[:, MEMORY])

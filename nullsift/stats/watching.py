@@ -13,7 +13,7 @@ from nullsift.stats._kernels import surprises
 from nullsift.stats._kernels.bets import DAYS
 from nullsift.stats._kernels.noise import COLUMNS, VARIANCE, follow
 from nullsift.stats._kernels.surprises import SEEN, SPAN, USUAL
-from nullsift.stats.arrays import Floats
+from nullsift.stats.arrays import Floats, one_series
 from nullsift.stats.profile import MIN_PERIODS
 
 Kind = Literal["loss", "drawdown", "volatility", "beta", "flat"]
@@ -87,12 +87,12 @@ def alarms(
     >>> [(each.kind, each.row) for each in stats.alarms(live, history, 0.001)]
     [('loss', 100)]
     """
-    before, yearly = _series(history, "history"), float(periods_per_year)
+    before, yearly = one_series(history, "history"), float(periods_per_year)
     require(0 < yearly < np.inf, "periods_per_year", periods_per_year, "above zero")
     require(math.isfinite(claim), "the claim", claim, "a finite mean per period")
-    excess = np.r_[before, _series(live, "live")]
-    returns = excess if own is None else _series(own, "own", len(excess))
-    market = np.zeros(len(excess)) if benchmark is None else _series(benchmark, "benchmark", len(excess))
+    excess = np.r_[before, one_series(live, "live")]
+    returns = excess if own is None else one_series(own, "own", len(excess))
+    market = np.zeros(len(excess)) if benchmark is None else one_series(benchmark, "benchmark", len(excess))
     seen = ~np.isnan(excess)
     rows = np.flatnonzero(seen[len(before) :])
     x, past = excess[seen], int(seen.sum()) - len(rows)
@@ -111,13 +111,6 @@ def alarms(
     }
     found = [each for kind, signal in signals.items() for each in _episodes(kind, signal, rows)]
     return sorted(found, key=lambda each: each.row)
-
-
-def _series(x: ArrayLike, name: str, length: int | None = None) -> Floats:
-    values = np.array(x, dtype=np.float64)
-    require(values.ndim == 1 and length in (None, len(values)), f"{name}'s shape", values.shape, "that of one series")
-    require(not np.isinf(values).any(), name, "infinite", "finite or NaN")
-    return values
 
 
 def _jumps(own: Floats, market: Floats, past: int, yearly: float) -> dict[Kind, Floats]:
