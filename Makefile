@@ -22,7 +22,7 @@ docs: .venv/installed-dev
 # Compiles them once, where the tests' processes would each do it.
 kernels: .venv/installed-dev
 	$(BIN)/python -c "import nullsift, numpy; nullsift.check(numpy.random.default_rng(0).normal(0.002, 0.01, (999, 50)), 'zero')" & \
-	$(BIN)/python -c "from nullsift import stats; [f([1.0], [1.0], 0) for f in (stats.alarms, stats.sizing, stats.periods_to_decide)]; stats.e_values([1.0], [1.0])"; wait
+	$(BIN)/python -c "from nullsift import stats; [f([1.0], [1.0], 0) for f in (stats.alarms, stats.sizing, stats.periods_to_decide)]; stats.e_values([1.0], [1.0])" && wait $$!
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
