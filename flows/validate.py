@@ -8,11 +8,21 @@ from prefect.task_runners import ThreadPoolTaskRunner
 from nullsift.decision.pipeline import decide
 from nullsift.runtime.recovery import announce
 from nullsift.stats.threads import cores
-from nullsift.store.universe import under_original_plan
+from nullsift.store.cache import StudyCache
+from nullsift.store.universe import StoredUniverse, under_original_plan
 from nullsift.store.workspace import Workspace
 from nullsift.tasks.decision import DECISION_TASKS
-from nullsift.tasks.validation import as_tasks, diagnose, pull_returns, read_ledger, show_verdict, write_report
-from nullsift.validation.findings import Findings
+from nullsift.tasks.validation import (
+    as_tasks,
+    diagnose,
+    keep,
+    pull_returns,
+    read_ledger,
+    recall,
+    show_verdict,
+    write_report,
+)
+from nullsift.validation.findings import Findings, Verdict
 from nullsift.validation.pipeline import run_tiers
 
 
@@ -29,13 +39,20 @@ def validate_study(
 ) -> tuple[Findings, Path]:
     """Test every trial of a study against its benchmark, decide what to hold, and write the report."""
     home = Workspace.at(workspace)
-    universe = pull_returns(home, study, trials)
-    outcome = run_tiers(universe, as_tasks(home))
-    findings = decide(diagnose(outcome), outcome, DECISION_TASKS)
-    with tags("original plan"):
-        amended = under_original_plan(universe)
-        original = run_tiers(amended, as_tasks(home)) if amended else None
+    universe, cache = pull_returns(home, study, trials), StudyCache(home, study)
+    findings, original = recall(universe, cache) or _test_and_decide(universe, cache)
     findings = read_ledger(findings, universe, original)
     report = write_report(universe, findings, out)
     show_verdict(findings, report)
     return findings, report
+
+
+def _test_and_decide(universe: StoredUniverse, cache: StudyCache) -> tuple[Findings, Verdict | None]:
+    """The findings, and the verdict under the study's first plan if that was amended."""
+    outcome = run_tiers(universe, as_tasks(universe, cache))
+    findings = decide(diagnose(outcome), outcome, DECISION_TASKS)
+    with tags("original plan"):
+        amended = under_original_plan(universe)
+        original = run_tiers(amended, as_tasks(amended, cache)).verdict if amended else None
+    keep(universe, cache, findings, original)
+    return findings, original

@@ -36,3 +36,16 @@ SELECT trial, returns FROM piece WHERE block = $block AND trial BETWEEN $first A
 SELECT trial, turnover
 FROM piece
 WHERE block = $block AND trial BETWEEN $first AND $last AND turnover IS NOT NULL;
+
+-- name: look_up_returns
+-- With any other condition DuckDB would not use the index.
+SELECT block, trial, returns FROM piece WHERE trial IN $trials;
+
+-- name: look_up_turnover
+SELECT block, trial, turnover FROM piece WHERE trial IN $trials;
+
+-- name: stamps
+SELECT block.id, made_at
+FROM block JOIN revision ON revision.id = block.sweep
+WHERE block.id IN (SELECT unnest($blocks::BIGINT[]))
+ORDER BY block.id;

@@ -40,5 +40,8 @@ WHERE database_name = current_database() AND (column_name = 'study' OR (table_na
 -- name: revise
 INSERT INTO revision SELECT coalesce(max(id), 0) + 1, $study, $now, $kind FROM revision RETURNING id;
 
+-- name: made_at
+SELECT made_at FROM revision WHERE id = $revision;
+
 -- name: next_revision
 SELECT coalesce(max(id), 0) + 1 FROM revision;

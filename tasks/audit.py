@@ -18,7 +18,7 @@ from nullsift.progress import log
 from nullsift.runtime.crew import Crew, agrees, attempt, pack
 from nullsift.stats.threads import cores
 from nullsift.store.cache import ReplayCache
-from nullsift.tasks.bootstrap import cluster_threads
+from nullsift.tasks.shards import cluster_threads
 from nullsift.tasks.step import step
 from nullsift.validation.audits import AuditFindings
 from nullsift.validation.tabulation import versions

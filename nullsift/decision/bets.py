@@ -1,14 +1,19 @@
 """The few bets that many survivors really are."""
 
+from functools import partial
+
 import numpy as np
 
 from nullsift.decision.expectations import Expectations
-from nullsift.decision.selection import Shortlist
+from nullsift.decision.selection import hedge
 from nullsift.decision.survivors import Selection
 from nullsift.decision.traits import Traits
+from nullsift.decision.weighting import RiskModel
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.validation.decisions import Bet
 from nullsift.validation.diagnostics.values import listed, rounded
+from nullsift.validation.shards import Job, Shard
+from nullsift.validation.universe import Universe
 
 # Two sets of strategies are one bet if their mean correlation is at least this.
 ONE_BET = 0.5
@@ -25,17 +30,18 @@ def cluster(correlation: Floats) -> Ints:
     return np.asarray(fcluster(linkage(distances, "average"), 1 - ONE_BET, "distance") - 1, np.int64)
 
 
-def nearest_bets(known: Shortlist, bets: Ints, rows: Ints) -> Ints:
+def nearest_bets(universe: Universe, risk: RiskModel, bets: Ints, rows: Ints) -> Ints:
     """The bet that each of some other strategies is most like, on average. −1 where it is like none."""
-    universe, found, everyone = known.universe, np.empty(len(rows), np.int64), np.arange(len(bets))
-    members, risk = np.equal.outer(bets, np.arange(bets.max() + 1)), known.risk(everyone)
-    for shard in universe.ranges():
-        inside = np.flatnonzero((shard.start <= rows) & (rows < shard.stop))
-        if len(inside):
-            others = Shortlist(universe, rows[inside], universe.load(shard)[rows[inside] - shard.start], known.until)
-            alike = (others.risk(np.arange(len(inside))).likeness(risk) @ (members / members.sum(axis=0))).round(9)
-            found[inside] = np.where(alike.max(axis=1) >= ONE_BET, alike.argmax(axis=1), -1)
-    return found
+    members, order = np.equal.outer(bets, np.arange(bets.max() + 1)), np.argsort(rows)
+    match = partial(_nearest, risk, members / members.sum(axis=0))
+    found = universe.run(Job("match a shard with the bets", match, some) for some in universe.in_shards(rows[order]))
+    return np.concatenate([*found])[np.argsort(order)]
+
+
+def _nearest(risk: RiskModel, shares: Floats, shard: Shard) -> Ints:
+    _, hedged = hedge(shard, slice(None), shard.load(slice(None)), len(shard.calendar))
+    alike = (RiskModel(hedged, risk.yearly).likeness(risk) @ shares).round(9)
+    return np.where(alike.max(axis=1) >= ONE_BET, alike.argmax(axis=1), -1)
 
 
 class Bets:
@@ -52,7 +58,7 @@ class Bets:
         self.weights[held] = listed(choice.mix.weights * known.measured.weights[choice.eligible, 0])
         self.risk_shares[held] = listed(choice.mix.risk_share)
         labels, others = cluster(self._correlation), np.setdiff1d(selection.survivors, considered)
-        nearest = nearest_bets(known, labels, expectations.ranked[others]) if len(others) else others
+        nearest = nearest_bets(known.universe, risk, labels, expectations.ranked[others]) if len(others) else others
         places = np.r_[considered, others]
         labels = np.r_[labels, np.where(nearest < 0, len(labels) + np.arange(len(others)), nearest)]
         order = np.lexsort((places, -self.risk_shares[places], labels))

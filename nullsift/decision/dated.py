@@ -1,5 +1,8 @@
 """Before against after, where a parameter gives each strategy a date, such as that of its publication."""
 
+from functools import partial
+from itertools import islice
+
 import numpy as np
 import polars as pl
 
@@ -9,38 +12,39 @@ from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.folds import COUNT, ENOUGH, SUM, annual_ratio, fold_sums
 from nullsift.validation.decisions import BeforeAfter
 from nullsift.validation.diagnostics.values import rounded
+from nullsift.validation.shards import Job, Shard
 from nullsift.validation.universe import Universe
 
 DAY, MONTH, YEAR = r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?$", r"^(\d{4})-(\d\d)$", r"^([12]\d{3})$"
 MOST_PARAMETERS = 5
 
 
-class DatedSums:
-    """Each tested strategy's sums on either side of each of its dates. The day, month or year itself is before."""
+def before_after(universe: Universe, tested: Ints) -> list[BeforeAfter]:
+    """For each parameter that gives dates. The day, month or year itself is before."""
+    named = names_of(universe.parameters) if universe.calendar.period != "undated" else ()
+    if not (
+        cuts := dict(islice(((name, own) for name in named if (own := _cuts(universe, name)).any()), MOST_PARAMETERS))
+    ):
+        return []
+    table, yearly, found = np.array([*cuts.values()]), universe.calendar.periods_per_year, []
+    jobs = (
+        Job("sum a shard round its dates", partial(_either_side, table[:, rows]), rows, (table[:, rows].tobytes(),))
+        for rows in universe.in_shards()
+    )
+    for name, sums in zip(cuts, np.concatenate([*universe.run(jobs)], axis=-1)[..., tested], strict=True):
+        ratios = np.array([annual_ratio(side, yearly) for side in sums])
+        both = ((sums[:, COUNT] >= ENOUGH) & ~np.isnan(ratios)).all(axis=0)
+        if both.any():
+            ratios, returns = ratios[:, both], yearly * sums[:, SUM, both] / sums[:, COUNT, both]
+            ratio_before, ratio_after, before, after = map(rounded, (*ratios.mean(axis=1), *returns.mean(axis=1)))
+            weaker = int((ratios[1] < ratios[0]).sum())
+            found.append(BeforeAfter(name, int(both.sum()), ratio_before, ratio_after, before, after, weaker))
+    return found
 
-    def __init__(self, universe: Universe, tested: Ints) -> None:
-        self._tested, self._yearly, self._cuts = tested, universe.calendar.periods_per_year, dict[str, Ints]()
-        for name in names_of(universe.parameters) if universe.calendar.period != "undated" else ():
-            if len(self._cuts) < MOST_PARAMETERS and (cuts := _cuts(universe, name)).any():
-                self._cuts[name] = cuts
-        self._sums = {name: np.empty((2, 3, len(universe.names))) for name in self._cuts}
 
-    def add(self, rows: slice, series: Floats) -> None:
-        for name, cuts in self._cuts.items():
-            self._sums[name][:, :, rows] = _split_sums(series, cuts[rows])
-
-    def compared(self) -> list[BeforeAfter]:
-        found = []
-        for name, everyone in self._sums.items():
-            sums = everyone[:, :, self._tested]
-            ratios = np.array([annual_ratio(side, self._yearly) for side in sums])
-            both = ((sums[:, COUNT] >= ENOUGH) & ~np.isnan(ratios)).all(axis=0)
-            if both.any():
-                ratios, returns = ratios[:, both], self._yearly * sums[:, SUM, both] / sums[:, COUNT, both]
-                ratio_before, ratio_after, before, after = map(rounded, (*ratios.mean(axis=1), *returns.mean(axis=1)))
-                weaker = int((ratios[1] < ratios[0]).sum())
-                found.append(BeforeAfter(name, int(both.sum()), ratio_before, ratio_after, before, after, weaker))
-        return found
+def _either_side(cuts: Ints, shard: Shard) -> Floats:
+    series = shard.excess()
+    return np.array([_split_sums(series, np.ascontiguousarray(own)) for own in cuts])
 
 
 def _cuts(universe: Universe, name: str) -> Ints:

@@ -4,6 +4,8 @@ import numpy as np
 
 from nullsift.decision.forecasting import Forecaster
 from nullsift.decision.summaries import Summaries
+from nullsift.stats.arrays import stack
+from nullsift.stats.threads import on_all_cores
 from nullsift.validation.decisions import Checkpoint, Forecasts
 from nullsift.validation.diagnostics.outlook import Estimates
 from nullsift.validation.diagnostics.values import rounded
@@ -11,6 +13,7 @@ from nullsift.validation.verdict import Outcome
 
 # The record and the walk forward look at every so many of the forecaster's steps.
 STRIDE = 3
+ROWS_PER_BATCH = 4096
 
 
 class Expectations:
@@ -22,8 +25,9 @@ class Expectations:
     def __init__(self, outcome: Outcome, summaries: Summaries) -> None:
         universe, order, estimates = outcome.universe, outcome.ranking, Estimates(outcome)
         self.ranked, self._calendar, horizon = summaries.ranked, universe.calendar, universe.mandate.horizon
+        excess = outcome.marginals.excess
         self.forecaster = forecaster = Forecaster(
-            summaries.sums, summaries.edges, universe.calendar.periods_per_year, horizon, universe.trials
+            excess.steps, self.ranked, excess.step_edges, universe.calendar.periods_per_year, horizon, universe.trials
         )
         shrunken = np.array([estimates.shrunken * estimates.annual, estimates.doubt * estimates.annual**2])
         if outcome.marginals.charges.search.kind == "adaptive":
@@ -37,7 +41,10 @@ class Expectations:
             shrunken[0] = np.minimum(
                 shrunken[0], np.where(luck > 0, np.sqrt(np.maximum(ratio**2 - luck**2, 0)), np.inf)
             )
-        known = forecaster.standing(forecaster.now, np.arange(len(order)), shrunken[:, order])
+        parts = np.array_split(np.arange(len(order)), -(-len(order) // ROWS_PER_BATCH))
+        known = stack(
+            on_all_cores(lambda rows: forecaster.standing(forecaster.now, rows, shrunken[:, order[rows]]), parts)
+        )
         self.drift = forecaster.drift(forecaster.now)
         self.drifts = {edge: forecaster.drift(edge) for edge in forecaster.steps[-STRIDE::-STRIDE][::-1]}
         self.forecast, self.margin = self.drift.expected(known), self.drift.margin(known, horizon)

@@ -11,51 +11,22 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import expit, ndtri
 
-from nullsift.stats._kernels.compiled import summing_kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, stack, take
-from nullsift.stats.folds import COUNT, SQUARES, SUM, annual_ratio, fold_sums
+from nullsift.stats.folds import COUNT, LAGGED, SQUARES, STEPS, SUM, annual_ratio
 from nullsift.stats.profile import MIN_PERIODS
-from nullsift.stats.shrinkage import posterior
+from nullsift.stats.shrinkage import Prior
 
 Ratio = TypeVar("Ratio", float, Floats)
-LAGGED = 3
 COVERAGE = 0.8
-STEPS = 24
 # In years. A short history has a half-life of a third of its length, and the share kept has half the memory.
 HALF_LIFE = 6.0
 # The log odds of drift before the record is read. Higher ones would cost accuracy where edges are steady.
 PRIOR_ODDS = -2.5
 WINNING_T, MOST_WINNERS = 2.0, 200
-# At an earlier date, only strategies with this t are forecast. No usual level could let another survive.
-LEAST_T = 1.0
 SHORTEST_OUTCOME = 8
 # Equally likely under drift: the share of a ratio that lasts, and how far it wanders, as a multiple of itself.
 SHARES = np.linspace(0, 1, 21)
 WANDERING = np.array([0.2, 0.35, 0.5, 0.7, 1.0])
-
-
-def step_edges(periods: int, periods_per_year: float) -> Ints:
-    """The last `STEPS` years, or as many equal parts of a shorter history. Earlier blocks double in length."""
-    step = max(min(periods // STEPS, round(periods_per_year)), 1)
-    back = step * np.r_[np.arange(STEPS), STEPS - 2 + 2 ** np.arange(1, 40)]
-    return np.unique(np.maximum(periods - back, 0))
-
-
-@summing_kernel
-def step_sums(series: Floats, edges: Ints) -> Floats:
-    """Blocks × (count, sum, sum of squares, sum of products with the period before) × strategies."""
-    sums = np.empty((len(edges) - 1, 4, len(series)))
-    for j in range(len(series)):
-        own = fold_sums(series[j : j + 1], edges)
-        for block in range(len(edges) - 1):
-            for k in range(LAGGED):
-                sums[block, k, j] = own[block, k, 0]
-            part, total = series[j, max(edges[block] - 1, 0) : edges[block + 1]], 0.0
-            for t in range(len(part) - 1):
-                product = part[t] * part[t + 1]
-                total += product if product == product else 0.0
-            sums[block, LAGGED, j] = total
-    return sums
 
 
 @dataclass(frozen=True)
@@ -97,39 +68,40 @@ class Drift:
 class Forecaster:
     """Forecasts at any of the last `edges`, each from the blocks before it alone.
 
-    `sums` are the `step_sums` between them, and `trials` counts all that were tried.
+    `sums` are every strategy's `step_sums` between them, and rows are places in `ranked`, which lists those to
+    forecast. `trials` counts all that were tried.
     """
 
-    def __init__(self, sums: Floats, edges: Ints, periods_per_year: float, horizon: float, trials: int) -> None:
-        self.edges, self.yearly, self._trials = edges, periods_per_year, trials
-        self._sums, self.now = sums, len(sums)
+    def __init__(
+        self, sums: Floats, ranked: Ints, edges: Ints, periods_per_year: float, horizon: float, trials: int
+    ) -> None:
+        self.edges, self.yearly, self._sums, self._ranked, self.now = edges, periods_per_year, sums, ranked, len(sums)
         self.steps = range(max(self.now - STEPS + 1, 1), self.now)
         self.reach = max(round(horizon * periods_per_year / (edges[-1] - edges[-2])), 1)
-        self.half_life = min(HALF_LIFE, float(np.median(sums[:, COUNT].sum(axis=0))) / periods_per_year / 3)
-        self._totals = np.cumsum(sums, axis=0)
-        self._recent, weighted = np.empty(sums.shape[::2]), np.zeros(sums.shape[1:])
-        for block, part in enumerate(sums):
-            fading = 0.5 ** (part[COUNT] / periods_per_year / self.half_life / 2)
-            weighted = (weighted * fading + part) * fading
-            self._recent[block] = self._ratio(weighted)
-        self._t = {edge: self._textbook_t(edge) for edge in self.steps}
-        self._posteriors = {edge: self._shrink(edge) for edge in self.steps}
+        self.half_life = min(HALF_LIFE, float(np.median(sums[:, COUNT].sum(axis=0)[ranked])) / periods_per_year / 3)
+        self._t, self._begun, self._priors = dict[int, Floats](), dict[int, int](), dict[int, Prior]()
+        totals = np.zeros((sums.shape[1], len(ranked)))
+        for edge in range(1, self.now):
+            totals += (last := sums[edge - 1].take(ranked, axis=1))
+            if edge in self.steps:
+                ratio, errors = self._estimates(totals)
+                t = ratio * np.sqrt(totals[COUNT] / self.yearly)
+                self._t[edge] = np.where((totals[COUNT] >= MIN_PERIODS) & (last[COUNT] > 0), t, np.nan)
+                self._begun[edge] = trials - int(np.count_nonzero(totals[COUNT] < MIN_PERIODS))
+                self._priors[edge] = Prior(ratio, errors, self._begun[edge])
         self.winners = {edge: self.standing(edge, self.leaders(edge, WINNING_T, MOST_WINNERS)) for edge in self.steps}
         self._winners = stack(list(self.winners.values()))
         self._dates = np.repeat(self.steps, [len(each.rows) for each in self.winners.values()])
+        self._recorded = np.unique(self._winners.rows)
+        self._totals = np.cumsum(sums.take(ranked[self._recorded], axis=2), axis=0)
 
     def t(self, edge: int) -> Floats:
         """The textbook t before an edge. NaN for a strategy that can't be tested by then, or has ended."""
         return self._t[edge]
 
-    def _textbook_t(self, edge: int) -> Floats:
-        totals = self._totals[edge - 1]
-        known = (totals[COUNT] >= MIN_PERIODS) & (self._sums[edge - 1, COUNT] > 0)
-        return np.where(known, self._ratio(totals) * np.sqrt(totals[COUNT] / self.yearly), np.nan)
-
     def begun(self, edge: int) -> int:
         """m before an edge. Trials without a history by then were no part of the search yet."""
-        return self._trials - int(np.count_nonzero(self._totals[edge - 1, COUNT] < MIN_PERIODS))
+        return self._begun[edge]
 
     def leaders(self, edge: int, least: float, most: int) -> Ints:
         """The strategies with the largest t before an edge, if it reaches `least`."""
@@ -139,17 +111,20 @@ class Forecaster:
 
     def standing(self, edge: int, rows: Ints, shrunken: Floats | None = None) -> Standing:
         """`shrunken` is the rows' posterior. It is needed for the last edge, whose tests have given it."""
-        totals = self._totals[edge - 1][:, rows]
-        ratio, (steady, doubt) = self._ratio(totals), self._posteriors[edge][:, rows] if shrunken is None else shrunken
+        sums = self._sums[:edge].take(self._ranked[rows], axis=2)
+        totals, ages = sums.sum(axis=0), np.cumsum(sums[::-1, COUNT], axis=0)[::-1] - sums[:, COUNT] / 2
+        ratio, errors = self._estimates(totals)
+        steady, doubt = self._priors[edge].posterior(ratio, errors) if shrunken is None else shrunken
         real = np.clip(np.divide(steady, ratio, out=np.zeros(len(rows)), where=ratio != 0), 0, 1)
-        recent = steady + real * np.nan_to_num(self._recent[edge - 1, rows] - ratio)
+        lately = self._ratio((sums * np.exp2(-ages / self.yearly / self.half_life)[:, None]).sum(axis=0))
+        recent = steady + real * np.nan_to_num(lately - ratio)
         noise = inflation(totals) + steady**2 / (2 * self.yearly)
         return Standing(rows, ratio, steady, recent, doubt, noise, totals[COUNT] / self.yearly)
 
     def outcomes(self, rows: Ints, starts: Ints | int, until: int) -> tuple[Floats, Floats, Mask]:
-        """The ratio over the horizon after each start, or up to `until`; its years; and whether that is enough."""
-        stops = np.minimum(starts + self.reach, until)
-        sums = (self._totals[stops - 1, :, rows] - self._totals[starts - 1, :, rows]).T
+        """Some winners' ratios over the horizon after each start, or up to `until`; the years; and if they suffice."""
+        stops, places = np.minimum(starts + self.reach, until), np.searchsorted(self._recorded, rows)
+        sums = (self._totals[stops - 1, :, places] - self._totals[starts - 1, :, places]).T
         ratio = self._ratio(sums)
         return ratio, sums[COUNT] / self.yearly, (sums[COUNT] >= SHORTEST_OUTCOME) & ~np.isnan(ratio)
 
@@ -187,7 +162,7 @@ class Forecaster:
     def _redundancy(self, winners: Standing, edge: int) -> tuple[float, float]:
         """How many of the record's entries are worth one, for a mean and for a spread. They overlap and correlate."""
         rows, entries = np.unique(winners.rows, return_inverse=True)
-        sums = self._sums[self.steps.start - 1 : edge, :, rows]
+        sums = self._sums[self.steps.start - 1 : edge, :, self._ranked[rows]]
         overlap = max(min(self.reach, len(sums) / 2), 1)
         if len(sums) < 4 or not len(rows):
             return overlap * max(len(rows), 1), overlap * max(len(rows), 1)
@@ -199,15 +174,10 @@ class Forecaster:
         squared = np.square(surprises @ surprises.T).sum() / len(rows) - (len(rows) - 1) / (len(sums) - 1)
         return overlap * max(float(together), 1), max(overlap * 2 / 3, 1) * max(float(squared), 1)
 
-    def _shrink(self, edge: int) -> Floats:
-        totals = self._totals[edge - 1]
+    def _estimates(self, totals: Floats) -> tuple[Floats, Floats]:
+        """The ratios, and their errors where the history is long enough."""
         counts = np.where(totals[COUNT] >= MIN_PERIODS, totals[COUNT], np.nan)
-        known, shrunken = ~np.isnan(counts), np.full((2, len(counts)), np.nan)
-        errors = np.sqrt(inflation(totals[:, known]) * self.yearly / counts[known])
-        shrunken[:, known] = posterior(
-            self._ratio(totals[:, known]), errors, self.begun(edge), self.t(edge)[known] >= LEAST_T
-        )
-        return shrunken
+        return self._ratio(totals), np.sqrt(inflation(totals) * self.yearly / counts)
 
     def _ratio(self, sums: Floats) -> Floats:
         return annual_ratio(sums, self.yearly)
@@ -220,8 +190,8 @@ def unbiased(ratio: Ratio, periods: Ratio) -> Ratio:
 
 def inflation(sums: Floats) -> Floats:
     """The variance of a mean over what independent periods would give, as for an AR(1)."""
-    centring = sums[SUM] ** 2 / sums[COUNT]
     with np.errstate(all="ignore"):
+        centring = sums[SUM] ** 2 / sums[COUNT]
         correlation = np.clip(np.nan_to_num((sums[LAGGED] - centring) / (sums[SQUARES] - centring)), 0, 0.9)
     return np.asarray((1 + correlation) / (1 - correlation))
 

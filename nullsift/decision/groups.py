@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from nullsift.parameters import Value
-from nullsift.stats.arrays import CONSISTENT, Floats, Ints
-from nullsift.stats.bootstrap import Tally
+from nullsift.stats.arrays import CONSISTENT, Floats, Ints, Mask
 from nullsift.stats.corrections import adjust
-from nullsift.stats.superiority import maximum_p
-from nullsift.stats.threads import cores
+from nullsift.stats.threads import on_all_cores
 from nullsift.validation.decisions import Group
 from nullsift.validation.marginals import EXTRA_ROW_REPLICATIONS
-from nullsift.validation.resampling import on_threads, split_shard, whole_search_p
+from nullsift.validation.resampling import Entrants, whole_search_p
+from nullsift.validation.shards import Job, Shard
 from nullsift.validation.verdict import Outcome
 
 # Replications that should exceed a champion which only just passes.
@@ -58,15 +58,29 @@ def _own_p(outcome: Outcome, members: list[Ints], own: Floats) -> Floats:
     setting = replace(outcome.marginals.main, replications=min(wanted, plan.replications))
     whole, floor = replace(outcome.marginals.at_main_length(), settings=(setting,)), 1 / (setting.replications + 1)
     hopeful = (own < max(1 / len(members), plan.alpha)) & (p > floor)
-    tests = {
-        k: (whole.among(np.sort(members[k])), Tally([setting])) for k in np.flatnonzero(hopeful) if len(members[k]) > 1
-    }
-    for shard in universe.ranges() if tests else ():
-        series = universe.shard(shard)
-        for marginals, tally in tests.values():
-            _, *chunks = split_shard(universe, marginals, shard, cores(), series)
-            for draws in on_threads(iter([chunks])):
-                tally.add(draws)
-    for k, (marginals, tally) in tests.items():
-        p[k] = maximum_p(marginals.tested, t[members[k][0]], tally.maxima[0])[CONSISTENT]
+    family = np.full(len(whole.rows), -1)
+    for k in np.flatnonzero(hopeful).tolist():
+        family[members[k]] = k if len(members[k]) > 1 else -1
+
+    def job(rows: Ints) -> Job[dict[int, Mask]]:
+        own = family[places := np.searchsorted(whole.rows, rows)]
+        inside = {k: np.flatnonzero(own == k) for k in np.unique(own).tolist()}
+        families = {k: (Entrants(whole, places[some]), some, t[members[k][0]]) for k, some in inside.items()}
+        return Job("bootstrap a shard's groups", partial(_outdone, families), rows)
+
+    outdone: dict[int, Mask] = {}
+    for found in universe.run(map(job, universe.in_shards(whole.rows[family >= 0]))):
+        outdone |= {k: mask | outdone.get(k, False) for k, mask in found.items()}
+    for k, mask in outdone.items():
+        p[k] = (1 + mask.sum()) * floor if t[members[k][0]] > 0 else 1
     return p
+
+
+def _outdone(families: dict[int, tuple[Entrants, Ints, float]], shard: Shard) -> dict[int, Mask]:
+    """The replications in which each family's members in a shard reach the t of its champion."""
+    series = shard.excess()
+
+    def reach(entrants: Entrants, rows: Ints, t: float) -> Mask:
+        return entrants.draw(series, rows, shard.plan.seed).draws.maxima[:, CONSISTENT] >= np.float32(t)
+
+    return dict(zip(families, on_all_cores(lambda each: reach(*each), families.values()), strict=True))

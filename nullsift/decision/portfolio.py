@@ -10,11 +10,12 @@ from nullsift.decision.bets import Bets
 from nullsift.decision.book import beside_book
 from nullsift.decision.drawdowns import likely_drawdowns
 from nullsift.decision.expectations import Expectations
-from nullsift.decision.forecasting import COVERAGE, inflation, step_sums
+from nullsift.decision.forecasting import COVERAGE, inflation
 from nullsift.decision.selection import MOST_CONSIDERED
 from nullsift.decision.survivors import Selection
 from nullsift.decision.walk import Walk
 from nullsift.stats.arrays import Floats
+from nullsift.stats.folds import step_sums
 from nullsift.validation.decisions import Holding, Portfolio
 from nullsift.validation.diagnostics.values import rounded
 from nullsift.validation.verdict import Outcome

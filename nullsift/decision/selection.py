@@ -6,8 +6,9 @@ import numpy as np
 
 from nullsift.decision.weighting import Mix, RiskModel, best_mix
 from nullsift.stats.arrays import Floats, Ints, Mask
-from nullsift.stats.measures import benchmark_or_cash, is_cash
+from nullsift.stats.measures import Measured, benchmark_or_cash, is_cash
 from nullsift.validation.exposure import leverage, may_be_levered
+from nullsift.validation.shards import Rows, Shard
 from nullsift.validation.universe import Universe
 
 MOST_CONSIDERED = 300
@@ -29,31 +30,31 @@ def shortlist(ranked: Ints, most: int) -> Ints:
     return ranked[np.r_[np.arange(most // 2), spread]]
 
 
-class Shortlist:
-    """Some strategies as they were known before the period `until`, with a row of each array for each.
+def hedge(shard: Shard, rows: Rows, returns: Floats, until: int) -> tuple[Measured, Floats]:
+    """The plan's measure, fitted on the periods before `until`, and what holding by its weights earns in all."""
 
-    `measured` is by the plan's measure, fitted on those periods alone. `hedged` is what holding each one by those
-    weights earns, then and afterwards.
-    """
+    def known(series: Floats) -> Floats:
+        return np.where(np.arange(series.shape[1]) < until, series, np.nan)
+
+    if shard.plan.measure == "excess":
+        # Nothing is fitted.
+        whole = shard.measure(returns, rows)
+        return replace(whole, series=known(whole.series)), whole.series
+    measured = shard.measure(known(returns), rows)
+    weights, factors = measured.weights, () if shard.factors is None else shard.factors.T
+    hedged = weights[:, :1] * returns + weights[:, 1:2] * shard.benchmarks[shard.asset[rows]]
+    for column, series in enumerate([*factors, shard.cash], 2):
+        if series is not None:
+            hedged += weights[:, column, None] * series
+    return measured, hedged
+
+
+class Shortlist:
+    """Some strategies as they were known before the period `until`. `measured` and `hedged` are as `hedge` gives."""
 
     def __init__(self, universe: Universe, rows: Ints, returns: Floats, until: int) -> None:
         self.universe, self.rows, self.until, self._returns = universe, rows, until, returns
-        if universe.plan.measure == "excess":
-            # Nothing is fitted.
-            whole = universe.measure(returns, rows)
-            self.measured, self.hedged = replace(whole, series=self._known(whole.series)), whole.series
-            return
-        self.measured = universe.measure(self._known(returns), rows)
-        weights, factors = self.measured.weights, () if universe.factors is None else universe.factors.T
-        self.hedged = weights[:, :1] * returns + weights[:, 1:2] * universe.benchmarks[universe.asset[rows]]
-        for column, series in enumerate([*factors, universe.cash], 2):
-            if series is not None:
-                self.hedged += weights[:, column, None] * series
-
-    def _known(self, series: Floats) -> Floats:
-        known = series.copy()
-        known[:, self.until :] = np.nan
-        return known
+        self.measured, self.hedged = hedge(universe, rows, returns, until)
 
     def faults(self, among: Ints, forecasts: Floats, trials: int) -> dict[str, Mask]:
         """What may keep each of some survivors out of a portfolio."""
@@ -117,7 +118,7 @@ class Pool:
 
     def __init__(self, universe: Universe, ranked: Ints, places: Ints) -> None:
         self._universe, self._ranked, self._rows = universe, ranked, np.unique(ranked[places])
-        self._returns = universe.returns(self._rows)
+        self._returns = universe.load(self._rows)
 
     def before(self, places: Ints, until: int) -> Shortlist:
         rows = self._ranked[places]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from nullsift.decision.risk import BETA
 from nullsift.panel import Calendar
 from nullsift.stats._kernels.compiled import kernel
 from nullsift.stats.arrays import Floats, Ints, Singles
 from nullsift.stats.folds import ENOUGH, annual_ratio, fold_edges, fold_sums
 from nullsift.stats.measures import benchmark_or_cash
 from nullsift.validation.decisions import Views
+from nullsift.validation.risk import BETA
 from nullsift.validation.verdict import Outcome
 
 STRONGEST, MOST_VIEWS = 200, 10_000
@@ -37,29 +37,24 @@ class Viewer:
         window = min(max(universe.calendar.periods_per_year, 36), periods / 3)
         self._span = max(round(window / self._edges[1]), 1)
         self._benchmarks = np.array([benchmark_or_cash(each, universe.cash) for each in universe.benchmarks])
-        self._parts: list[list[Singles]] = []
 
-    def add(self, shard: slice, returns: Floats, series: Floats) -> None:
-        universe, rows = self._universe, self._rows[(shard.start <= self._rows) & (self._rows < shard.stop)]
-        if not len(rows):
-            return
-        returns, series, assets = returns[rows - shard.start], series[rows - shard.start], universe.asset[rows]
+    def _of(self, rows: Ints) -> list[Singles]:
+        universe, returns = self._universe, self._universe.load(rows)
+        measured, assets = universe.measure(returns, rows), universe.asset[rows]
+        series, weights = measured.series, measured.weights
         growth = _growth(returns, self._benchmarks, assets, self._edges)
         curves = np.stack([*np.log(growth[:2]), growth[2], self._rolling(series)], axis=1)
         ends = _growth(returns, self._benchmarks, assets, self._year_edges)[:2]
         yearly = (ends[:, :, 1:] / np.where(np.isnan(ends), 1, ends)[:, :, :-1] - 1).transpose(1, 0, 2)
-        weights = (
-            universe.measure(returns, rows).weights if universe.plan.measure != "excess" else np.ones((len(rows), 3))
-        )
         betas = -weights[:, 1:-1] if universe.plan.measure == "alpha" else np.full((len(rows), 1), np.nan)
         parts = curves, yearly, betas, self._costs(rows, series, weights[:, 0])
-        self._parts.append([each.astype(np.float32) for each in parts])
+        return [each.astype(np.float32) for each in parts]
 
     def views(self, risk: Floats) -> Views | None:
-        if not self._parts:
+        if not (parts := [*map(self._of, self._universe.in_shards(self._rows))]):
             return None
         universe, order = self._universe, np.searchsorted(self._rows, self._ranked)
-        curves, yearly, betas, costs = (np.concatenate(each)[order] for each in zip(*self._parts, strict=True))
+        curves, yearly, betas, costs = (np.concatenate(each)[order] for each in zip(*parts, strict=True))
         plain = risk[BETA, self._ranked]
         betas[:, 0] = np.where(np.isnan(betas[:, 0] + plain), plain, betas[:, 0])
         dates = [universe.calendar.label(max(edge - 1, 0)) for edge in self._edges.tolist()]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from nullsift.decision.expectations import Expectations
-from nullsift.decision.forecasting import LEAST_T, SHORTEST_OUTCOME, unbiased
+from nullsift.decision.forecasting import SHORTEST_OUTCOME, unbiased
 from nullsift.decision.selection import MOST_CONSIDERED, Pool, room, shortlist
 from nullsift.decision.weighting import Mix, scaled
 from nullsift.stats.arrays import Floats, Ints
@@ -20,6 +20,8 @@ from nullsift.validation.diagnostics.values import listed, rounded, thinned
 from nullsift.validation.verdict import Outcome
 
 HOLDINGS = ("portfolio", "champion", "equal_weights")
+# At an earlier date, only strategies with this t contend. No usual level could let another survive.
+LEAST_T = 1.0
 # Before its record, the portfolio is trusted to keep its promise to within this share.
 TRUST, MOST_KEPT = 0.15, 1.25
 

@@ -126,11 +126,11 @@ def _reproduced(stored: StoredUniverse, trials: Panel, keys: Keys) -> dict[int, 
     weights = np.random.default_rng(0).uniform(-1, 1, given.shape[1]) * ~np.isnan(given).all(axis=0)
     sums, named = np.nan_to_num(given) @ weights, {name: at for at, name in enumerate(trials.names)}
     order, slack, found = np.argsort(sums), 2 * ROUNDING * np.sqrt(len(stored.calendar)), {}
-    for shard in stored.ranges():
+    for shard in stored.in_shards():
         returns = stored.load(shard)
         own = np.nan_to_num(returns) @ weights
         starts, stops = (np.searchsorted(sums[order], own + each).tolist() for each in (-slack, slack))
-        for row, series, start, stop in zip(range(shard.start, shard.stop), returns, starts, stops, strict=True):
+        for row, series, start, stop in zip(shard.tolist(), returns, starts, stops, strict=True):
             likely = [named[name] for name in {stored.names[row]} & named.keys()] + order[start:stop][:9].tolist()
             if (same := next((at for at in likely if _is_same(series, given[at])), None)) is not None:
                 found[row] = trials.names[same]

@@ -14,22 +14,21 @@ from nullsift.store.runs import StoredRun
 from nullsift.store.studies import StoredPlan, StoredStudy, holdout, load, visit
 from nullsift.store.universe import StoredUniverse, load_universe, under_original_plan
 from nullsift.store.workspace import Workspace
-from nullsift.validation.findings import Findings
+from nullsift.validation.findings import Findings, Verdict
 from nullsift.validation.ledger import Amendment, Copy, Ledger
 from nullsift.validation.looks import Looks
 from nullsift.validation.pipeline import run_tiers
-from nullsift.validation.verdict import Outcome
 
 COPIES_LISTED = 100
 NAMES_LISTED = 5
 
 
 def with_ledger(
-    findings: Findings, universe: StoredUniverse, original: Outcome | None, repeating: StoredRun | None = None
+    findings: Findings, universe: StoredUniverse, original: Verdict | None, repeating: StoredRun | None = None
 ) -> Findings:
     """The findings with their ledger, as a new run or as the one that they repeat.
 
-    `original` is the outcome under the study's first plan, where that was amended.
+    `original` is the verdict under the study's first plan, where that was amended.
     """
     study = universe.stored
     with transaction(universe.workspace) as database:
@@ -46,7 +45,7 @@ def with_ledger(
             copies=[Copy(name, source) for name, source, _ in copies],
             copy_count=copies[0][2] if copies else 0,
             amendments=[_amendment(*pair) for pair in pairwise(study.plans)],
-            original_verdict=original.verdict if original else None,
+            original_verdict=original,
             holdout=holdout(database, study),
             cash_assumed=study.plan.cash == "zero" and database.value("plans/assumes_cash", study=study.name),
             previous_run=previous,
@@ -70,7 +69,7 @@ def reproduce(workspace: Workspace, study: str, run: int) -> Findings:
         )
     universe = load_universe(workspace, study, then["trials"], recorded.revision, Looks(**then["looks"]))
     original = under_original_plan(universe)
-    findings = with_ledger(validate(universe), universe, run_tiers(original) if original else None, recorded)
+    findings = with_ledger(validate(universe), universe, run_tiers(original).verdict if original else None, recorded)
     if differences := runs.differences(recorded, findings):
         raise NullsiftError(
             f"Run {run} of study {study!r} came out differently, in: {', '.join(differences)}. "

@@ -69,7 +69,7 @@ def _test(sealed: StoredUniverse) -> Holdout:
             f"needs {MIN_PERIODS}. The holdout stays sealed: add its later returns first, or leave it out."
         )
     marginals = marginal_tests(sealed, excess_series(sealed))
-    p, each = np.ones(len(names)), marginals.everyone
+    p, each = np.ones(len(names)), marginals.excess.profile
     p[marginals.rows] = marginals.p
     p_holm = adjust(p, "holm")
     status = np.where(each.testable, np.where(p_holm <= plan.alpha, "confirmed", "no_evidence"), "untested")

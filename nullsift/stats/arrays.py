@@ -15,6 +15,7 @@ Mask = NDArray[np.bool_]
 Record = TypeVar("Record", bound=Any)
 # The columns of the bootstrap's maxima, which have a row for each replication.
 LOWER, CONSISTENT, UPPER, REALITY_CHECK = range(4)
+CELLS_PER_COPY = 1 << 15
 
 
 def as_series(x: ArrayLike, name: str = "x") -> Floats:
@@ -24,7 +25,14 @@ def as_series(x: ArrayLike, name: str = "x") -> Floats:
         raise InputError(f"{name} has shape {values.shape}. It must be periods × strategies, and not empty.")
     if np.isinf(values).any():
         raise InputError(f"{name} holds an infinity. Use NaN for a period with no observation.")
-    return np.require(np.atleast_2d(values.T), requirements=["C", "W"])
+    rows = np.atleast_2d(values.T)
+    if rows.flags.c_contiguous and rows.flags.writeable:
+        return rows
+    # A copy of the whole would leave the cache at every value.
+    series = np.empty(rows.shape)
+    for start in range(0, rows.shape[1], step := max(CELLS_PER_COPY // len(rows), 32)):
+        series[:, start : start + step] = rows[:, start : start + step]
+    return series
 
 
 def take(record: Record, rows: Ints | Mask | slice | int) -> Record:

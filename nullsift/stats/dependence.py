@@ -122,12 +122,22 @@ def pooled_weights(tested: Profile, spectra: Catalogue) -> Floats:
     """
     count = len(tested.periods)
     # Ordering by the data makes the sample, and the rounding of its sums, independent of column order.
-    order = np.lexsort((tested.periods, tested.spectrum[:, -1]))
-    rows = order[np.linspace(0, count - 1, min(count, MAX_POOLED)).astype(np.int64)]
+    rows = np.lexsort((tested.periods, tested.spectrum[:, -1])) if count <= MAX_POOLED else _lottery(tested.spectrum)
     steps = int(2 * np.sqrt(len(rows))) - 2
     return _fit_weights(
         tested.spectrum[rows], tested.periods[rows], spectra.edges, spectra.in_bands, spectra.prior(count), steps
     )
+
+
+def _lottery(shares: Singles) -> Ints:
+    """The distinct spectra with the lowest hashes: a fair sample, which hardly changes when a sweep is added.
+
+    Half precision leaves out the digits in which processors differ.
+    """
+    factors = np.random.default_rng(0).integers(2**64, size=shares.shape[1], dtype=np.uint64)
+    tickets = sum(band * factor for band, factor in zip(shares.astype(np.float16).view(np.uint16).T, factors, strict=True))
+    order = np.lexsort((shares[:, -1], tickets))
+    return order[np.unique(np.asarray(tickets)[order], return_index=True)[1][:MAX_POOLED]]
 
 
 @kernel

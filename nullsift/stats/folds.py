@@ -16,7 +16,8 @@ from nullsift.stats._kernels.compiled import kernel, summing_kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.profile import RELATIVE_ROUNDING
 
-COUNT, SUM, SQUARES = range(3)
+COUNT, SUM, SQUARES, LAGGED = range(4)
+STEPS = 24
 # A strategy competes only where it has this many observations, or as many as the calendar allows.
 ENOUGH = 12
 
@@ -63,7 +64,7 @@ def walk_forward(x: ArrayLike, folds: int = 16) -> WalkForward:
     series = as_series(x)
     require(2 <= folds <= series.shape[1] // 2, "folds", folds, f"from 2 to half the {series.shape[1]:,} periods")
     edges = fold_edges(series.shape[1], folds)
-    picks, in_sample = best_so_far(fold_sums(series, edges), edges)
+    picks, in_sample = best_so_far(fold_sums(series, edges), np.arange(len(series)), edges)
     return held(edges, picks, in_sample, {int(pick): series[pick] for pick in picks})
 
 
@@ -86,6 +87,30 @@ def fold_sums(series: Floats, edges: Ints) -> Floats:
                 value = part[t] if seen else 0.0
                 count, total, squares = count + seen, total + value, squares + value * value
             sums[block, COUNT, j], sums[block, SUM, j], sums[block, SQUARES, j] = count, total, squares
+    return sums
+
+
+def step_edges(periods: int, periods_per_year: float) -> Ints:
+    """The last `STEPS` years, or as many equal parts of a shorter history. Earlier blocks double in length."""
+    step = max(min(periods // STEPS, round(periods_per_year)), 1)
+    back = step * np.r_[np.arange(STEPS), STEPS - 2 + 2 ** np.arange(1, 40)]
+    return np.unique(np.maximum(periods - back, 0))
+
+
+@summing_kernel
+def step_sums(series: Floats, edges: Ints) -> Floats:
+    """Blocks × (count, sum, sum of squares, sum of products with the period before) × strategies."""
+    sums = np.empty((len(edges) - 1, 4, len(series)))
+    for j in range(len(series)):
+        own = fold_sums(series[j : j + 1], edges)
+        for block in range(len(edges) - 1):
+            for k in range(LAGGED):
+                sums[block, k, j] = own[block, k, 0]
+            part, total = series[j, max(edges[block] - 1, 0) : edges[block + 1]], 0.0
+            for t in range(len(part) - 1):
+                product = part[t] * part[t + 1]
+                total += product if product == product else 0.0
+            sums[block, LAGGED, j] = total
     return sums
 
 
@@ -113,24 +138,24 @@ def sharpe_of_score(score: Floats, count: Floats) -> Floats:
     return np.asarray(np.sign(score) * np.sqrt(np.abs(score) / count))
 
 
-def best_so_far(sums: Floats, edges: Ints) -> tuple[Ints, Floats]:
-    """Each fold's pick, and its Sharpe ratio when picked."""
-    picks, scores, counts = _leaders(sums, min(ENOUGH, edges[-2]))
-    return picks, sharpe_of_score(scores, counts)
+def best_so_far(sums: Floats, columns: Ints, edges: Ints) -> tuple[Ints, Floats]:
+    """Each fold's pick, as a place among `columns`, and its Sharpe ratio when picked."""
+    picks, ratios, past = np.full(len(sums), -1), np.full(len(sums), np.nan), np.zeros((3, len(columns)))
+    for fold in range(1, len(sums)):
+        past += (last := sums[fold - 1].take(columns, axis=1))
+        if len(able := np.flatnonzero((past[COUNT] >= min(ENOUGH, edges[-2])) & (last[COUNT] > 0))):
+            scores = _scores(past.take(able, axis=1))
+            picks[fold] = able[scores.argmax()]
+            ratios[fold] = sharpe_of_score(scores.max(), past[COUNT, picks[fold]])
+    return picks, ratios
 
 
 @kernel
-def _leaders(sums: Floats, least: int) -> tuple[Ints, Floats, Floats]:
-    picks, scores, counts = np.full(len(sums), -1), np.full(len(sums), np.nan), np.ones(len(sums))
-    past = np.zeros(sums.shape[1:])
-    for fold in range(1, len(sums)):
-        past += sums[fold - 1]
-        for j in range(sums.shape[2]):
-            if past[COUNT, j] >= least and sums[fold - 1, COUNT, j]:
-                score = signed_t_squared(past[COUNT, j], past[SUM, j], past[SQUARES, j])
-                if picks[fold] < 0 or score > scores[fold]:
-                    picks[fold], scores[fold], counts[fold] = j, score, past[COUNT, j]
-    return picks, scores, counts
+def _scores(sums: Floats) -> Floats:
+    scores = np.empty(sums.shape[1])
+    for j in range(len(scores)):
+        scores[j] = signed_t_squared(sums[COUNT, j], sums[SUM, j], sums[SQUARES, j])
+    return scores
 
 
 def held(edges: Ints, picks: Ints, in_sample: Floats, series: dict[int, Floats]) -> WalkForward:

@@ -5,15 +5,17 @@ of the late blocks are tabled, so that any split costs one addition. One pass ov
 winner, and a second ranks it out of sample. Nothing of size splits × strategies is kept.
 """
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial, reduce
+from operator import call
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nullsift.errors import require
 from nullsift.records import ByValue
-from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.compiled import inner_kernel, kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.folds import (
     COUNT,
@@ -26,9 +28,12 @@ from nullsift.stats.folds import (
     signed_t_squared,
     varying,
 )
+from nullsift.stats.threads import as_they_come
 
 MAX_BLOCKS = 24
-TILE = 128
+TILE, COLUMNS_PER_CALL = 128, 1 << 14
+Run = Callable[[Iterable[Callable[[], Floats]]], Iterator[Floats]]
+ON_THREADS: Run = partial(as_they_come, call)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,19 +95,24 @@ def pbo(x: ArrayLike, blocks: int = 16) -> PboResult:
     periods = series.shape[1]
     require(blocks in range(2, MAX_BLOCKS + 1, 2), "blocks", blocks, f"an even number from 2 to {MAX_BLOCKS}")
     require(periods >= max(blocks, 4), "The number of periods", periods, f"at least {max(blocks, 4)}")
-    return pbo_of_sums(fold_sums(series, fold_edges(periods, int(blocks))), periods)
+    return pbo_of_sums(fold_sums(series, fold_edges(periods, int(blocks))), np.arange(len(series)), periods)
 
 
-def pbo_of_sums(sums: Floats, periods: int) -> PboResult:
-    """`pbo` from `fold_sums`."""
+def pbo_of_sums(sums: Floats, columns: Ints, periods: int, run: Run = ON_THREADS) -> PboResult:
+    """`pbo` from some columns of `fold_sums`. `run` makes calls that can go anywhere, and gives their results."""
     half = len(sums) // 2
     least = float(min(ENOUGH, periods // len(sums) * half))
-    totals = sums.sum(axis=0)
+    totals = sums.sum(axis=0)[:, columns]
     left_out = ~varying(totals) | (totals[COUNT] < 2 * least)
-    columns, masks = np.flatnonzero(~left_out), _splits(half)
-    scores, counts = _winners(sums, columns, masks, least)
+    columns, masks = columns[~left_out], _splits(half)
+
+    def in_parts(work: Callable[..., Floats], *marks: Floats) -> Iterator[Floats]:
+        parts = np.array_split(columns, len(columns) // COLUMNS_PER_CALL + 1)
+        return run(partial(work, sums.take(part, axis=2), least, *marks) for part in parts)
+
+    scores, counts = reduce(lambda best, more: np.where(more[0, 0] > best[0, 0], more, best), in_parts(winners))
     # In this order a split's complement is as far from the end as the split is from the start.
-    below, tied, rivals = _ranks(sums, columns, masks, least, scores[1, ::-1].copy())[:, ::-1]
+    below, tied, rivals = reduce(np.add, in_parts(ranks, scores[1, ::-1].copy()))[:, ::-1]
     used = rivals > 1
     rank = (below + (tied + 1) / 2)[used]
     logits = np.log(rank / (rivals[used] + 1 - rank))
@@ -132,20 +142,38 @@ def _splits(half: int) -> Ints:
     return np.concatenate([np.column_stack([early.ravel(), late.ravel()]) for early, late in pairs])
 
 
-@kernel
-def _fill_tables(tables: Floats, sums: Floats, columns: Ints) -> None:
+def winners(sums: Floats, least: float) -> Floats:
+    """The scores and the counts of each split's winner: in sample in the first row, out of sample in the second."""
+    best = np.ones((2, 2, len(masks := _splits(len(sums) // 2))))
+    best[0] = -np.inf
+    _find_winners(sums, masks, least, _tables(sums), *best)
+    return best
+
+
+def ranks(sums: Floats, least: float, marks: Floats) -> Floats:
+    """Rows of how many strategies score below each split's mark, level with it, and at all."""
+    _count_ranks(sums, _splits(len(sums) // 2), least, _tables(sums), marks, found := np.zeros((3, len(marks))))
+    return found
+
+
+def _tables(sums: Floats) -> Floats:
+    return np.zeros((2, 1 << len(sums) // 2, 3, TILE))
+
+
+@inner_kernel
+def _fill_tables(tables: Floats, sums: Floats, start: int, width: int) -> None:
     """2 × subsets × 3 × tile: the sums over each subset of the early blocks, and of the late ones."""
     half = len(sums) // 2
     for side in range(2):
         for bit in range(half):
-            block = sums[side * half + bit][:, columns]
             for subset in range(1 << bit):
                 for kind in range(3):
-                    for j in range(len(columns)):
-                        tables[side, subset + (1 << bit), kind, j] = tables[side, subset, kind, j] + block[kind, j]
+                    fewer, block = tables[side, subset, kind], sums[side * half + bit, kind, start:]
+                    for j in range(width):
+                        tables[side, subset + (1 << bit), kind, j] = fewer[j] + block[j]
 
 
-@kernel
+@inner_kernel
 def _score(tables: Floats, early: int, late: int, least: float, width: int, out: Floats) -> None:
     """Each strategy's score on a split, or NaN where it has too few observations on either side."""
     for j in range(width):
@@ -158,14 +186,11 @@ def _score(tables: Floats, early: int, late: int, least: float, width: int, out:
 
 
 @kernel
-def _winners(sums: Floats, columns: Ints, masks: Ints, least: float) -> tuple[Floats, Floats]:
-    """The score and the count of each split's winner: in sample in the first row, out of sample in the second."""
-    scores, counts = np.full((2, len(masks)), -np.inf), np.ones((2, len(masks)))
-    tables, out = np.zeros((2, 1 << len(sums) // 2, 3, TILE)), np.empty(TILE)
-    full = tables.shape[1] - 1
-    for start in range(0, len(columns), TILE):
-        width = min(TILE, len(columns) - start)
-        _fill_tables(tables, sums, columns[start : start + width])
+def _find_winners(sums: Floats, masks: Ints, least: float, tables: Floats, scores: Floats, counts: Floats) -> None:
+    full, out = tables.shape[1] - 1, np.empty(TILE)
+    for start in range(0, sums.shape[2], TILE):
+        width = min(TILE, sums.shape[2] - start)
+        _fill_tables(tables, sums, start, width)
         for split in range(len(masks)):
             early, late, best = masks[split, 0], masks[split, 1], scores[0, split]
             _score(tables, early, late, least, width, out)
@@ -183,17 +208,14 @@ def _winners(sums: Floats, columns: Ints, masks: Ints, least: float) -> tuple[Fl
             scores[1, split] = signed_t_squared(a[COUNT] + b[COUNT], a[SUM] + b[SUM], a[SQUARES] + b[SQUARES])
             counts[0, split] = tables[0, early, COUNT, winner] + tables[1, late, COUNT, winner]
             counts[1, split] = a[COUNT] + b[COUNT]
-    return scores, counts
 
 
 @kernel
-def _ranks(sums: Floats, columns: Ints, masks: Ints, least: float, marks: Floats) -> Ints:
-    """Rows of how many strategies score below each split's mark, level with it, and at all."""
-    ranks = np.zeros((3, len(masks)), np.int64)
-    tables, out = np.zeros((2, 1 << len(sums) // 2, 3, TILE)), np.empty(TILE)
-    for start in range(0, len(columns), TILE):
-        width = min(TILE, len(columns) - start)
-        _fill_tables(tables, sums, columns[start : start + width])
+def _count_ranks(sums: Floats, masks: Ints, least: float, tables: Floats, marks: Floats, found: Floats) -> None:
+    out = np.empty(TILE)
+    for start in range(0, sums.shape[2], TILE):
+        width = min(TILE, sums.shape[2] - start)
+        _fill_tables(tables, sums, start, width)
         for split in range(len(masks)):
             _score(tables, masks[split, 0], masks[split, 1], least, width, out)
             mark, below, tied, rivals = marks[split], 0, 0, 0
@@ -201,7 +223,6 @@ def _ranks(sums: Floats, columns: Ints, masks: Ints, least: float, marks: Floats
                 below += out[j] < mark
                 tied += out[j] == mark
                 rivals += out[j] == out[j]
-            ranks[0, split] += below
-            ranks[1, split] += tied
-            ranks[2, split] += rivals
-    return ranks
+            found[0, split] += below
+            found[1, split] += tied
+            found[2, split] += rivals

@@ -6,7 +6,7 @@ from scipy.special import stdtr
 
 from nullsift.errors import require
 from nullsift.stats._kernels.compiled import kernel, summing_kernel
-from nullsift.stats.arrays import Floats, Ints, Mask, Singles
+from nullsift.stats.arrays import Floats, Ints, Singles
 
 MAX_COMPONENTS = 150
 EM_STEPS = 100
@@ -56,22 +56,32 @@ def shrink(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Flo
     return np.asarray(posterior(estimates, errors, m)[0])
 
 
-def posterior(estimates: ArrayLike, errors: ArrayLike, m: int | None = None, wanted: Mask | bool = True) -> Floats:
-    """A row of the means that `shrink` gives, and one of the variances round them. They are NaN unless `wanted`."""
+def posterior(estimates: ArrayLike, errors: ArrayLike, m: int | None = None) -> Floats:
+    """A row of the means that `shrink` gives, and one of the variances round them."""
     values, noise = np.broadcast_arrays(np.atleast_1d(np.asarray(estimates, float)), np.asarray(errors, float))
     m = len(values) if m is None else m
     require(values.ndim == 1, "estimates' shape", values.shape, "one-dimensional")
     require(m >= len(values), "m", m, f"at least the {len(values):,} estimates given")
-    known = np.isfinite(values) & np.isfinite(noise)
-    require(np.all(noise[known] > 0), "errors", errors, "above zero")
-    found = np.full((2, len(values)), np.nan)
-    if known.any():
-        unit = np.median(noise[known])
-        z, scale, wanted = values / unit, noise / unit, known & wanted
-        prior = _fit_prior(z[known], scale[known], m - int(known.sum()))
-        found[:, wanted] = np.array([[unit], [unit**2]]) * _posterior_moments(z[wanted], scale[wanted], *prior)
-    found[0] = np.minimum(found[0], np.maximum(values, 0))
-    return found
+    require(not np.any(noise[np.isfinite(values + noise)] <= 0), "errors", errors, "above zero")
+    return Prior(values, noise, m).posterior(values, noise)
+
+
+class Prior:
+    """The distribution of the true values, fitted to those of m trials that have an estimate and an error."""
+
+    def __init__(self, estimates: Floats, errors: Floats, m: int) -> None:
+        if (known := np.isfinite(estimates + errors)).any():
+            self._unit = unit = np.median(errors[known])
+            self._components = _fit_prior(estimates[known] / unit, errors[known] / unit, m - int(known.sum()))
+
+    def posterior(self, estimates: Floats, errors: Floats) -> Floats:
+        """Of any of those trials."""
+        found = np.full((2, len(estimates)), np.nan)
+        if (known := np.isfinite(estimates + errors)).any():
+            moments = _posterior_moments(estimates[known] / self._unit, errors[known] / self._unit, *self._components)
+            found[:, known] = np.array([[self._unit], [self._unit**2]]) * moments
+        found[0] = np.minimum(found[0], np.maximum(estimates, 0))
+        return found
 
 
 def _fit_prior(z: Floats, scale: Floats, unseen: int) -> tuple[Floats, Floats, Floats]:

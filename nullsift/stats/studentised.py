@@ -1,5 +1,6 @@
 """Each strategy's observed statistic, and how its replications are to be studentised."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from nullsift.stats._kernels.sums import centre
 from nullsift.stats.arrays import Floats, Ints
 from nullsift.stats.marginal import normal_score
 from nullsift.stats.profile import Profile
+from nullsift.stats.threads import cores, on_all_cores
 
 # With fewer blocks than this, or fewer losses, a block estimate of variance is so noisy that one thin strategy would
 # set the bootstrap maximum for all. It is then mixed, in proportion, with an estimate that needs no blocks.
@@ -19,6 +21,8 @@ TRUSTED_BLOCKS = 20
 FAT_TAIL_MARGIN, ORDINARY_KURTOSIS = 0.13, 3.5
 # The first-order loss to the estimated mean stops being a small correction here.
 MOST_LOST_TO_MEAN = 0.5
+# Each step of a recursion waits for the last, so several strategies take their steps together.
+ABREAST = 32
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,14 @@ class Studentised:
     trust: Floats
 
 
-def studentise(
-    series: Floats, rows: Ints, tested: Profile, p: Floats, inflation: Floats, block_length: float
-) -> Studentised:
-    """√n·mean/ω for `series[rows]`, given their profile and their robust test.
+def studentise(tested: Profile, long_run: Floats, p: Floats, inflation: Floats, block_length: float) -> Studentised:
+    """√n·mean/ω, given the strategies' profile, their `long_run_variances` and their robust test.
 
     ω² is Politis and Romano's long-run variance, raised for the mean having been estimated and for the
     dependence that outlasts the blocks. Where blocks are few, it is raised part of the way to the
     variance that the robust test implies, and where tails are fat, by a margin at least.
     """
-    ratio = np.maximum(_long_run_variance(series, rows, block_length) / tested.deviation**2, 1e-6)
+    ratio = np.maximum(long_run / tested.deviation**2, 1e-6)
     blocks = np.minimum(tested.spells + tested.moves / block_length, tested.periods / block_length)
     trust = np.minimum(np.minimum(blocks, tested.losses) / TRUSTED_BLOCKS, 1)
     by_blocks = ratio * inflation**2 / (1 - _lost_to_mean(block_length, inflation, tested.periods))
@@ -57,18 +59,32 @@ def _lost_to_mean(block_length: float, inflation: Floats, periods: Ints) -> Floa
     return np.minimum((2 * block_length - 1) * inflation**2 / periods, MOST_LOST_TO_MEAN)
 
 
+def long_run_variances(series: Floats, rows: Ints, block_lengths: Sequence[float]) -> Floats:
+    """Politis and Romano's, of `series[rows]`, with a row for each block length."""
+    decays = 1 - 1 / np.array(block_lengths, np.float64)
+    return np.hstack(on_all_cores(lambda some: _recurse(series, some, decays), np.array_split(rows, cores())))
+
+
 @kernel
-def _long_run_variance(series: Floats, rows: Ints, block_length: float) -> Floats:
-    """γ(0) + 2Σ(1 − k/n)·qᵏ·γ(k) with q = 1 − 1/L, by recursion."""
-    q = 1 - 1 / block_length
-    variance, x = np.empty(len(rows)), np.empty(series.shape[1])
-    for j, row in enumerate(rows):
-        n, _ = centre(series[row], x)
-        past = aged = total = 0.0
-        fraction = 1 / n
-        for t in range(n):
-            total += x[t] * (x[t] + 2 * (past - aged * fraction))
-            past = q * past + q * x[t]
-            aged = q * aged + past
-        variance[j] = total / n
-    return variance
+def _recurse(series: Floats, rows: Ints, decays: Floats) -> Floats:
+    """γ(0) + 2Σ(1 − k/n)·qᵏ·γ(k) for each q = 1 − 1/L."""
+    periods, width = series.shape[1], min(ABREAST, len(rows))
+    variances, centred, x = np.empty((len(decays), len(rows))), np.empty(periods), np.zeros((periods, width))
+    fractions = np.zeros(width)
+    for first in range(0, len(rows), ABREAST):
+        some = min(width, len(rows) - first)
+        for j in range(some):
+            n, _ = centre(series[rows[first + j]], centred)
+            fractions[j] = 1 / n
+            for t in range(periods):
+                x[t, j] = centred[t] if t < n else 0.0
+        for k in range(len(decays)):
+            q, past, aged, total = decays[k], np.zeros(width), np.zeros(width), np.zeros(width)
+            for t in range(periods):
+                for j in range(width):
+                    total[j] += x[t, j] * (x[t, j] + 2 * (past[j] - aged[j] * fractions[j]))
+                    past[j] = q * past[j] + q * x[t, j]
+                    aged[j] = q * aged[j] + past[j]
+            for j in range(some):
+                variances[k, first + j] = total[j] * fractions[j]
+    return variances

@@ -7,12 +7,11 @@ from numpy.typing import ArrayLike
 
 from nullsift.errors import require
 from nullsift.records import ByValue
-from nullsift.stats import bootstrap
 from nullsift.stats.arrays import REALITY_CHECK, Floats, Singles, as_series, take
-from nullsift.stats.bootstrap import Setting, Tally
+from nullsift.stats.bootstrap import Setting, Tally, Tiles, count_parts
 from nullsift.stats.marginal import robust_test
 from nullsift.stats.profile import Profile, profile
-from nullsift.stats.studentised import studentise
+from nullsift.stats.studentised import long_run_variances, studentise
 from nullsift.stats.threads import cores, on_all_cores
 
 MIN_BLOCKS = 4
@@ -96,10 +95,12 @@ def spa(x: ArrayLike, block_length: float | None = None, replications: int = 10_
         return SpaResult(1.0, 1.0, 1.0, 1.0, romano_wolf, t, setting.block_length, replications)
 
     marginals = robust_test(tested, periods, (setting.block_length,))
-    observed = studentise(series, rows, tested, marginals.p, marginals.inflation[:, 0], setting.block_length)
-    tally = Tally([setting])
-    for draws in on_all_cores(bootstrap.run, bootstrap.split(series, rows, tested, {setting: observed}, seed, cores())):
-        tally.add(draws)
+    (variance,) = long_run_variances(series, rows, [setting.block_length])
+    observed = studentise(tested, variance, marginals.p, marginals.inflation[:, 0], setting.block_length)
+    tiles, tally = Tiles(series, rows, tested, {setting: observed}), Tally([setting])
+    parts = count_parts(len(rows) * periods, [setting], cores())
+    for draws in on_all_cores(lambda part: tiles.draw(seed, part, parts), range(parts)):
+        tally.add(draws, draws.least, tested.periods)
     t[rows], romano_wolf[rows] = observed.t, romano_wolf_p(observed.t, tally.spans, replications)
     lower, consistent, upper, white = maximum_p(tested, observed.t.max(), tally.maxima[0])
     return SpaResult(lower, consistent, upper, white, romano_wolf, t, setting.block_length, replications)

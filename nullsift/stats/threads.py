@@ -1,9 +1,9 @@
 """How work shares the cores."""
 
 import os
-import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from nullsift.machine import processor_quota
 
 A = TypeVar("A")
 R = TypeVar("R")
-_WORKER = "nullsift-core"
+_confined = ContextVar("confined", default=False)
 
 
 @cache
@@ -25,11 +25,24 @@ def cores() -> int:
 
 def on_all_cores(function: Callable[[A], R], items: Iterable[A]) -> list[R]:
     """`map` on threads, in order. Called from one of those threads, it stays there."""
+    return list(as_they_come(function, items))
+
+
+def as_they_come(function: Callable[[A], R], items: Iterable[A]) -> Iterator[R]:
+    """`on_all_cores`, for results that should not all be held at once."""
     items = list(items)
-    if len(items) == 1 or cores() == 1 or threading.current_thread().name.startswith(_WORKER):
-        return [function(item) for item in items]
-    pool = ThreadPoolExecutor(cores(), _WORKER)
+    if len(items) == 1 or cores() == 1 or _confined.get():
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(cores(), "nullsift-core", _confined.set, (True,))
     try:
-        return list(pool.map(function, items))
+        yield from pool.map(function, items)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def on_one_core(function: Callable[[], R]) -> R:
+    """For work that runs beside others like it."""
+    context = copy_context()
+    context.run(_confined.set, True)
+    return context.run(function)

@@ -1,53 +1,100 @@
-"""Finished bootstrap chunks and replays, kept on disk so that a run which was killed need not repeat them."""
+"""Finished work, kept on disk so that the next run, or one that follows a kill, need not repeat it."""
 
 import hashlib
+import io
 import json
+import os
+import pickle
 import shutil
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from llvmlite.binding import get_host_cpu_name
+from xxhash import xxh3_128_digest
 
-from nullsift.stats.bootstrap import Draws
+import nullsift
 from nullsift.store.workspace import Workspace
+from nullsift.validation.tabulation import versions
 
-SECONDS_KEPT = 7 * 24 * 3600
+SECONDS_KEPT, BYTES_KEPT = 30 * 24 * 3600, 4 << 30
+DIGEST_BYTES = 16
+# A workspace may come from anyone, so a file in its cache can build these and nothing else.
+RECORDS = ("nullsift.stats.", "nullsift.validation.", "nullsift.plan", "nullsift.mandate")
+CONTAINERS = {
+    ("numpy", "dtype"),
+    ("numpy._core.numeric", "_frombuffer"),
+    ("numpy._core.multiarray", "scalar"),
+    ("numpy._core.multiarray", "_reconstruct"),
+    ("numpy", "ndarray"),
+    ("polars.dataframe.frame", "DataFrame"),
+}
 
 
 class Cache:
-    """The work of one `identity`: all that decides it, such as the data, the plan and the code version.
+    """The work of one `owner`. What can't be saved, or is lost, costs only time."""
 
-    What cannot be saved costs only time, and only if the run is killed.
-    """
+    def __init__(self, workspace: Workspace, owner: object) -> None:
+        self.folder = workspace.cache / _digest(owner)
 
-    def __init__(self, workspace: Workspace, identity: object) -> None:
-        self.folder = workspace.cache / hashlib.sha256(repr(identity).encode()).hexdigest()
+    def trim(self) -> None:
+        """Remove, from the whole workspace's cache, what is too old and then the oldest of what is too much."""
+        room, files = BYTES_KEPT, []
+        with suppress(OSError):
+            files = [(file.stat(), file) for file in self.folder.parent.glob("*/*")]
+        for found, file in sorted(files, key=lambda each: -each[0].st_mtime):
+            room -= found.st_size
+            if room < 0 or time.time() - found.st_mtime > SECONDS_KEPT:
+                with suppress(OSError):
+                    file.unlink()
+                    file.parent.rmdir()
 
-    def clear(self) -> None:
-        """Remove this work, and that of runs that were abandoned a week ago."""
-        for folder in self.folder.parent.glob("*"):
-            with suppress(OSError):
-                if folder == self.folder or time.time() - folder.stat().st_mtime > SECONDS_KEPT:
-                    shutil.rmtree(folder)
 
+class StudyCache(Cache):
+    """The results of a study's jobs, each under all that decides it, with the software and the processor."""
 
-class ChunkCache(Cache):
-    def get(self, key: str) -> Draws | None:
-        """None for a chunk that is absent, half written or damaged: the archive's checksums tell."""
-        with suppress(Exception), self._path(key).open("rb") as file, np.load(file) as saved:
-            firsts = saved["firsts"].tolist()
-            return Draws(firsts, [saved[f"arr_{setting}"] for setting in range(len(firsts))], saved["spans"])
+    def __init__(self, workspace: Workspace, study: str) -> None:
+        super().__init__(workspace, study)
+        self._used: set[Path] = set()
+
+    def file(self, kind: str, identity: object) -> Path:
+        self._used.add(file := self.folder / f"{kind.replace(' ', '-')}-{_digest((identity, _software()))}")
+        return file
+
+    def get(self, file: Path) -> Any:
+        """None for what is absent, half written or damaged."""
+        with suppress(Exception):
+            whole = file.read_bytes()
+            if whole[-DIGEST_BYTES:] == xxh3_128_digest(memoryview(whole)[:-DIGEST_BYTES]):
+                with suppress(OSError):
+                    os.utime(file)
+                return _Records(io.BytesIO(whole)).load()
         return None
 
-    def put(self, key: str, draws: Draws) -> None:
+    def put(self, file: Path, value: object) -> None:
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
-            np.savez(self._path(key), *draws.maxima, firsts=draws.firsts, spans=draws.spans)
+            with file.open("wb") as saved:
+                saved.writelines([pickled := pickle.dumps(value, protocol=5), xxh3_128_digest(pickled)])
 
-    def _path(self, key: str) -> Path:
-        return self.folder / f"{key}.npz"
+    def keep_only_used(self) -> None:
+        for file in set(self.folder.glob("*")) - self._used:
+            with suppress(OSError):
+                file.unlink()
+        self.trim()
+
+
+class _Records(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in CONTAINERS:
+            return super().find_class(module, name)
+        if module.startswith(RECORDS):
+            found = super().find_class(module, name)
+            if isinstance(found, type) and found.__module__ == module:
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} is no record.")
 
 
 class ReplayCache(Cache):
@@ -63,3 +110,18 @@ class ReplayCache(Cache):
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / f"{number}.json").write_text(json.dumps(values))
+
+    def clear(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.trim()
+
+
+def _digest(identity: object) -> str:
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+
+
+@cache
+def _software() -> str:
+    """An install from git changes its code and not its version."""
+    code = b"".join(file.read_bytes() for file in sorted(Path(nullsift.__file__).parent.rglob("*.py")))
+    return _digest((xxh3_128_digest(code), versions(), get_host_cpu_name()))

@@ -1,8 +1,10 @@
 """Brief, exclusive visits to the DuckDB file, and bringing its schema up to date."""
 
+import os
 import shutil
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 ROWS_PER_BATCH = 256
 REPORT = "report"
+# Opening the file twice in one process would drop DuckDB's lock.
+_glancing = threading.Lock()
 
 
 class Database:
@@ -103,6 +107,21 @@ def transaction(workspace: Workspace, schema: int | None = None) -> Iterator[Dat
                 compaction.compact(workspace)
         if fragmented:
             compaction.compact(workspace)
+
+
+@contextmanager
+def glance(workspace: Workspace) -> Iterator[Database | None]:
+    """The store to read, beside other processes that do so, or None if this machine has none that it can use.
+
+    The turn is held only while opening it. A writer then keeps later readers out, and waits for these to end.
+    """
+    with _glancing, ExitStack() as visit:
+        database = None
+        if os.path.isfile(workspace.database) and opening.is_writable(workspace):  # noqa: PTH113  (it never raises)
+            with suppress(duckdb.Error, OSError), opening.turn(workspace):
+                opened = Database(visit.enter_context(opening.attached(workspace.database, read_only=True)), workspace)
+                database = opened if _version(opened) == len(migrations()) else None
+        yield database
 
 
 def _version(database: Database) -> int:

@@ -1,7 +1,8 @@
 """Trials' returns. Each sweep stores only the periods that it adds to a trial, or revises."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 import numpy as np
@@ -14,11 +15,16 @@ from nullsift.store.series import to_lists, to_ragged_rows, to_rows
 from nullsift.store.studies import StoredStudy
 
 Ids = NDArray[np.int64]
+# A scan reads whole row groups, and DuckDB looks up no more rows than one has.
+ROW_GROUP, ROWS_SCANNED_PER_LOOKUP = 2048, 4
 
 
 @dataclass(frozen=True)
 class DateIndex:
-    """The dates that one sweep's returns share. Their trials' ids lie from `first` to `last`."""
+    """The dates that one sweep's returns share. Their trials' ids lie from `first` to `last`.
+
+    The `stamp` tells this write from one with the same id in another store, or in one that was put back.
+    """
 
     id: int
     sweep: int
@@ -26,6 +32,11 @@ class DateIndex:
     keys: Keys
     first: int
     last: int
+    stamp: tuple[int, datetime | None]
+
+    def inside(self, trials: Ids) -> Ids:
+        """Of some ascending trials."""
+        return trials[np.searchsorted(trials, self.first) : np.searchsorted(trials, self.last, "right")]
 
 
 @dataclass(frozen=True)
@@ -45,13 +56,19 @@ def indexes(database: Database, study: StoredStudy, sweeps: Sequence[int]) -> li
     table = database.table("returns/indexes", sweeps=sweeps)
     ids = table["id"].to_pylist()
     spans = {index: span for index, *span in database.rows("returns/spans", blocks=ids)}
+    times = dict(database.rows("returns/stamps", blocks=ids))
     found: list[DateIndex] = []
     rows = (dates for lists in table["dates"].chunks for dates in to_ragged_rows(lists))
     for index, sweep, dates in zip(ids, table["sweep"].to_pylist(), rows, strict=True):
         again = found and found[-1].dates.tobytes() == dates.tobytes()
-        shared = (found[-1].dates, found[-1].keys) if again else (dates, study.keys(dates))
-        found.append(DateIndex(index, sweep, *shared, *spans[index]))
+        own, keys = (found[-1].dates, found[-1].keys) if again else (dates, study.keys(dates))
+        first, last = spans[index]
+        found.append(DateIndex(index, sweep, own, keys, first, last, (index, times.get(index))))
     return found
+
+
+def stamps(database: Database, among: Sequence[DateIndex]) -> list[tuple[int, datetime]]:
+    return database.rows("returns/stamps", blocks=[index.id for index in among])
 
 
 def gather(
@@ -63,22 +80,39 @@ def gather(
 ) -> Floats:
     """A row for each of some ascending trials, on the periods `keys` and no others. The last index stands."""
     series, begun = np.empty((len(trials), len(keys))), np.zeros(len(trials), dtype=bool)
-    for index in among:
-        inside = trials[np.searchsorted(trials, index.first) : np.searchsorted(trials, index.last, "right")]
-        if not len(inside):
-            continue
-        for batch in database.batches(f"returns/{column}", block=index.id, first=int(inside[0]), last=int(inside[-1])):
-            found = np.asarray(batch["trial"])
-            wanted = np.isin(found, inside)
-            if wanted.any():
-                values = to_rows(batch[column])
-                rows = reindexed(values if wanted.all() else values[wanted], index.keys, keys)
-                at = np.searchsorted(trials, found[wanted])
-                if (again := begun[at]).any():
-                    rows = np.where(again[:, None], coalesce(rows, series[at]), rows)
-                series[at], begun[at] = rows, True
+    for index, batch in _pieces(database, among, trials, column):
+        found = np.asarray(batch["trial"])
+        wanted = np.isin(found, trials)
+        if wanted.any():
+            values = to_rows(batch[column])
+            rows = reindexed(values if wanted.all() else values[wanted], index.keys, keys)
+            at = np.searchsorted(trials, found[wanted])
+            if (again := begun[at]).any():
+                rows = np.where(again[:, None], coalesce(rows, series[at]), rows)
+            series[at], begun[at] = rows, True
     series[~begun] = np.nan
     return series
+
+
+def _pieces(
+    database: Database, among: Sequence[DateIndex], trials: Ids, column: str
+) -> Iterator[tuple[DateIndex, pa.RecordBatch]]:
+    """What is stored of some trials, and perhaps of others, each trial's in the order of the indexes."""
+    spans = [(index, inside) for index in among if len(inside := index.inside(trials))]
+    scanned = sum(min(inside[-1] - inside[0] + ROW_GROUP, index.last - index.first + 1) for index, inside in spans)
+    if scanned <= ROWS_SCANNED_PER_LOOKUP * sum(len(inside) for _, inside in spans):
+        for index, inside in spans:
+            for batch in database.batches(
+                f"returns/{column}", block=index.id, first=int(inside[0]), last=int(inside[-1])
+            ):
+                yield index, batch
+        return
+    for some in np.array_split(trials, len(trials) // ROW_GROUP + 1):
+        table = database.table(f"returns/look_up_{column}", trials=some.tolist()).drop_null()
+        blocks = table["block"].to_numpy()
+        for index, _ in spans:
+            for batch in table.take(np.flatnonzero(blocks == index.id)).to_batches():
+                yield index, batch
 
 
 def save(database: Database, study: StoredStudy, sweep: int, new: NewReturns) -> None:

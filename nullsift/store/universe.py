@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_128_hexdigest
 
 from nullsift.errors import InputError
 from nullsift.mandate import BY_SWEEP
@@ -16,6 +17,7 @@ from nullsift.stats.arrays import Ints
 from nullsift.store import audits, references, trial_returns
 from nullsift.store.attributes import standing_table
 from nullsift.store.database import Database, transaction
+from nullsift.store.stored_returns import StoredReturns
 from nullsift.store.studies import StoredStudy, holdout, visit
 from nullsift.store.workspace import Workspace
 from nullsift.validation.audited import standing
@@ -44,12 +46,10 @@ class StoredUniverse(Universe):
         self.workspace, self.stored, plan = database.workspace, stored, plan or stored.plan
         chosen = standing_table(database, stored)
         ids = chosen["id"].to_numpy()
-        self._indexes = [
-            index
-            for index in trial_returns.indexes(database, stored, stored.standing)
-            if np.searchsorted(ids, index.first) < np.searchsorted(ids, index.last, "right")
+        indexes = [
+            index for index in trial_returns.indexes(database, stored, stored.standing) if len(index.inside(ids))
         ]
-        dates = union_of_dates([index.dates for index in self._indexes], stored.period)
+        dates = union_of_dates([index.dates for index in indexes], stored.period)
         dates = dates[stored.unsealed(dates) :] if sealed else dates[: stored.unsealed(dates)]
         if stored.frequency is None or not len(chosen) or not (len(dates) or sealed):
             raise InputError(
@@ -59,7 +59,7 @@ class StoredUniverse(Universe):
         if only is not None:
             chosen = chosen.filter(pc.is_in(chosen["label"], pa.array(list(only), chosen["label"].type)))
         self.ids, labels, opened = chosen["id"].to_numpy(), chosen["label"].to_pylist(), holdout(database, stored)
-        closed = np.isin(self.ids, database.value("returns/closed", blocks=[index.id for index in self._indexes]))
+        closed = np.isin(self.ids, database.value("returns/closed", blocks=[index.id for index in indexes]))
 
         def compared(role: Role, names: Sequence[str] = ()) -> Floats:
             """A row for each series. Nothing can be tested against one that is not stored."""
@@ -77,10 +77,12 @@ class StoredUniverse(Universe):
         held_up = {row.strategy for row in opened.strategies if row.status == "confirmed"} if opened else set()
         recorded = audits.of_study(database, stored)
         trials_of = zip(self.ids.tolist(), labels, chosen["sweep"].to_pylist(), strict=True) if recorded else ()
+        self.returns = StoredReturns(self.workspace, indexes, self.ids, stored.keys(dates))
+        self._made_at = database.value("studies/made_at", revision=stored.revision)
         super().__init__(
             Calendar(dates, *stored.frequency),
             labels,
-            self._returns,
+            self.returns,
             np.zeros(len(dates)) if plan.against_zero else compared("benchmark", assets).T,
             plan,
             None if sealed else checked_trials(trials, sum(sweep.tried for sweep in stored.sweeps)),
@@ -100,13 +102,22 @@ class StoredUniverse(Universe):
             out_of_sample=sealed,
         )
 
-    def _returns(self, rows: slice) -> Floats:
-        with transaction(self.workspace) as database:
-            return trial_returns.gather(database, self._indexes, self.ids[rows], self.calendar.keys)
+    def identity(self, rows: Ints) -> object:
+        """All that decides a shard's excess series."""
+        shard = self.shard(rows)
+        series = shard.benchmarks[np.unique(shard.asset)], np.unique(shard.asset, return_inverse=True)[1]
+        arrays = [
+            None if each is None else xxh3_128_hexdigest(each.tobytes()) for each in (*series, self.factors, self.cash)
+        ]
+        return self.returns.identity(rows), shard.names, arrays, self.plan.measure, self.calendar.frequency
+
+    @property
+    def state(self) -> object:
+        """All that decides a run's findings, as for `reproduce`."""
+        return self.stored.revision, self._made_at, self.plan, self.trials, self.looks
 
     def _turnover(self, rows: Ints) -> Floats | None:
-        with transaction(self.workspace) as database:
-            found = trial_returns.gather(database, self._indexes, self.ids[rows], self.calendar.keys, "turnover")
+        found = self.returns.read(self.ids[rows], "turnover")
         return None if np.isnan(found).all() else found
 
 

@@ -128,13 +128,9 @@ class _World:
         size = min(len(rows), max(MAX_CELLS // periods, MIN_SAMPLE))
         by_name = np.array(sorted(rows.tolist(), key=universe.names.__getitem__))
         chosen = np.random.default_rng(universe.plan.seed).permutation(by_name)[:size]
-        self.series = np.empty((size, periods))
-        for shard in universe.ranges():
-            series = universe.shard(shard)
-            inside = (chosen >= shard.start) & (chosen < shard.stop)
-            self.series[inside] = series[chosen[inside] - shard.start]
-        self.series -= marginals.everyone.mean[chosen, None]
-        self.deviation = marginals.everyone.deviation[chosen]
+        self.series = universe.excess(np.sort(chosen))[np.argsort(np.argsort(chosen))]
+        self.series -= marginals.excess.profile.mean[chosen, None]
+        self.deviation = marginals.excess.profile.deviation[chosen]
         self.block_length = min(BLOCK_MULTIPLE * marginals.main.block_length, longest_block(periods))
         # The series are already measured, and a p-value near alpha needs no more replications than these.
         replications = min(universe.plan.replications, round(20 / universe.plan.alpha) - 1)

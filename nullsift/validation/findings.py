@@ -19,7 +19,7 @@ Objection = Literal["closed_profit", "look_ahead", "audit", "adaptive", "leverag
 TrialsRole = Literal["stored", "in_force", "multiple", "breaking_point"]
 SCHEMA = 1
 # Raised whenever the same data and plan would give other figures.
-METHOD = 3
+METHOD = 4
 DSR_LEVEL = 0.95
 # How often an edge must be found to be called detectable.
 POWER = 0.8

@@ -1,6 +1,7 @@
 """Whether a search learnt from its own results, and what each trial pays for that."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from nullsift.stats.arrays import Floats, Ints, Mask, take
 from nullsift.stats.combinations import combinations, in_family, paid_score
 from nullsift.stats.marginal import normal_score, plain_p
 from nullsift.stats.profile import Profile
+from nullsift.validation.shards import Job, Shard
 from nullsift.validation.universe import CELLS_PER_SHARD, Universe
 
 # The trials that are compared with each other, at most. Blends are made of winners, and sometimes short the losers.
@@ -42,39 +44,18 @@ class Charges:
     terms: Ints
 
 
-class Sample:
-    """The returns that are kept from one pass: the strongest and weakest trials, and some spread evenly over all."""
-
-    def __init__(self, universe: Universe) -> None:
-        periods = len(universe.calendar)
-        self.room = min(max(CELLS_PER_SHARD // periods, 32), MOST_COMPARED)
-        self.stride = -(-len(universe.names) // self.room)
-        self.extremes: list[tuple[float, int, Floats]] = []
-        self.spread: dict[int, Floats] = {}
-
-    def offer(self, first: int, returns: Floats, t: Floats) -> None:
-        """A shard that starts at the universe's row `first`. `t` is NaN for a trial that can't be tested."""
-        tested = np.flatnonzero(~np.isnan(t))
-        self.spread |= {first + j: returns[j].copy() for j in tested[(first + tested) % self.stride == 0].tolist()}
-        offered = [*self.extremes, *((float(t[j]), first + j, returns[j]) for j in tested.tolist())]
-        offered.sort(key=lambda each: each[0])
-        losers = int(SHARE_OF_LOSERS * self.room)
-        del offered[losers : max(len(offered) - self.room + losers, losers)]
-        # A view would keep its whole shard alive.
-        self.extremes = [(score, row, values.copy() if row >= first else values) for score, row, values in offered]
-
-
-def charges(universe: Universe, sample: Sample, rows: Ints, tested: Profile, p: Floats) -> Charges:
+def charges(universe: Universe, rows: Ints, tested: Profile, p: Floats) -> Charges:
     """`rows` are the tested strategies, with their profile and the p-values of their robust test."""
     t, scores = tested.plain_t, normal_score(p)
     ceiling, terms = np.full(len(rows), np.inf), np.zeros(len(rows), np.int64)
     if universe.out_of_sample:
         return Charges(Search("fixed", "fixed", 0), ceiling, np.zeros(len(rows)), terms)
-    order: SearchKind = "adaptive" if len(rows) and _is_adaptive(universe, sample, rows, t) else "fixed"
+    order: SearchKind = "adaptive" if len(rows) and _is_adaptive(universe, rows, t) else "fixed"
     if len(rows) > 1:
-        compared = {int(np.searchsorted(rows, row)): values for _, row, values in sample.extremes}
-        places = np.array(sorted(compared, key=lambda j: (scores[j], universe.names[int(rows[j])])))
-        returns = np.array([compared[j] for j in places])
+        compared = _extremes(t, _room(universe))
+        keys = [(scores[j], universe.names[int(rows[j])]) for j in compared.tolist()]
+        ascending = sorted(range(len(keys)), key=keys.__getitem__)
+        places, returns = compared[ascending], universe.load(rows[compared])[ascending]
         plain = normal_score(plain_p(take(tested, places)))
         for periods in _views(returns):
             view = np.where(periods, returns, np.nan)
@@ -91,6 +72,16 @@ def charges(universe: Universe, sample: Sample, rows: Ints, tested: Profile, p: 
     return Charges(search, ceiling, np.maximum(scores - ceiling, 0), terms)
 
 
+def _room(universe: Universe) -> int:
+    return min(max(CELLS_PER_SHARD // len(universe.calendar), 32), MOST_COMPARED)
+
+
+def _extremes(t: Floats, room: int) -> Ints:
+    """The ascending places of the strongest and the weakest trials."""
+    losers = int(SHARE_OF_LOSERS * room)
+    return np.sort(np.delete(np.argsort(t, kind="stable"), np.s_[losers : max(len(t) - room + losers, losers)]))
+
+
 def _views(returns: Floats) -> list[Mask]:
     """All periods and, since a blend of ragged histories has fixed weights only while all its parts live, the fuller
     half of the strongest trial's.
@@ -100,20 +91,21 @@ def _views(returns: Floats) -> list[Mask]:
     return [np.ones(len(full), bool), *([] if full.all() else [full])]
 
 
-def _is_adaptive(universe: Universe, sample: Sample, rows: Ints, t: Floats) -> bool:
-    def follows(returns: Floats, places: Ints | slice) -> bool:
+def _is_adaptive(universe: Universe, rows: Ints, t: Floats) -> bool:
+    def follows(places: Ints | slice) -> bool:
+        if not is_ordered(t[places]):
+            return False
+        returns = universe.load(rows[places])
         if len(universe.benchmarks) > 1:
             returns = returns - universe.benchmarks[universe.asset[rows[places]]]
         return follows_winners(returns, universe.shared_benchmark, t[places])
 
-    spread = np.searchsorted(rows, list(sample.spread))
-    if is_ordered(t[spread]) and follows(np.array([*sample.spread.values()]), spread):
+    if follows(np.flatnonzero(rows % -(-len(universe.names) // _room(universe)) == 0)):
         return True
-    for length in (each for each in STRETCHES if each < len(rows) and each <= sample.room):
+    for length in (each for each in STRETCHES if each < len(rows) and each <= _room(universe)):
         # A search goes on a little after its best trial.
         stop = min(max(int(t.argmax()) + length // 4, length), len(rows))
-        near = slice(stop - length, stop)
-        if is_ordered(t[near]) and follows(universe.returns(rows[near]), near):
+        if follows(slice(stop - length, stop)):
             return True
     return False
 
@@ -122,10 +114,13 @@ def _charge_family(
     universe: Universe, family: Floats, rows: Ints, scores: Floats, ceiling: Floats, terms: Ints
 ) -> None:
     """Every trial in the family's space pays for all of that space."""
-    inside = np.concatenate(
-        [in_family(universe.load(shard), universe.shared_benchmark, family) for shard in universe.ranges()]
-    )
+    jobs = (Job("find a shard's family", partial(_in_family, family), some) for some in universe.in_shards())
+    inside = np.concatenate([*universe.run(jobs)])
     among = universe.trials - int(inside.sum()) + len(family)
     for j in np.flatnonzero(inside[rows] & (scores > 0)):
         if (paid := paid_score(scores[j], len(family), among)) < ceiling[j]:
             ceiling[j], terms[j] = paid, len(family)
+
+
+def _in_family(family: Floats, shard: Shard) -> Mask:
+    return in_family(shard.load(slice(None)), shard.shared_benchmark, family)

@@ -22,20 +22,19 @@ EXTRA_ROW_REPLICATIONS = 2000
 
 @dataclass(frozen=True)
 class Marginals:
-    """`everyone` covers all stored strategies. `rows` are those that are tested, which the rest describes.
+    """`excess` covers all stored strategies. `rows` are those that are tested, which the rest describes.
 
     `p` is from the plan's marginal test. `robust.inflation` has a column for each of `settings`. Both
     p-values have paid the `charges`.
     """
 
-    everyone: Profile
+    excess: ExcessSeries
     rows: Ints
     tested: Profile
     p: Floats
     robust: RobustTest
     charges: Charges
     settings: tuple[Setting, ...]
-    fingerprint: str
 
     @property
     def main(self) -> Setting:
@@ -51,25 +50,17 @@ class Marginals:
         inflation = self.robust.inflation[:, [self.settings.index(self.main)]]
         return replace(self, settings=(self.main,), robust=RobustTest(self.robust.p, inflation))
 
-    def among(self, places: Ints) -> "Marginals":
-        """Of some of the tested strategies, in ascending order."""
-        old = self.charges
-        charged = Charges(old.search, old.ceiling[places], old.price[places], old.terms[places])
-        tested, robust = take(self.tested, places), take(self.robust, places)
-        return replace(self, rows=self.rows[places], tested=tested, p=self.p[places], robust=robust, charges=charged)
-
 
 def marginal_tests(universe: Universe, excess: ExcessSeries) -> Marginals:
-    everyone = excess.profile
-    rows = np.flatnonzero(everyone.testable & ~universe.among(universe.audited.leak))
-    tested = take(everyone, rows)
+    rows = np.flatnonzero(excess.profile.testable & ~universe.among(universe.audited.leak))
+    tested = take(excess.profile, rows)
     settings = _settings(universe, tested)
     robust = robust_test(tested, len(universe.calendar), tuple(s.block_length for s in settings))
-    charged = charges(universe, excess.sample, rows, tested, robust.p)
+    charged = charges(universe, rows, tested, robust.p)
     least = ndtr(-charged.ceiling)
     robust = replace(robust, p=np.maximum(robust.p, least))
     p = np.maximum(plain_p(tested), least) if universe.plan.marginal_test == "t" else robust.p
-    return Marginals(everyone, rows, tested, p, robust, charged, settings, excess.fingerprint)
+    return Marginals(excess, rows, tested, p, robust, charged, settings)
 
 
 def _settings(universe: Universe, tested: Profile) -> tuple[Setting, ...]:

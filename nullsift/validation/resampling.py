@@ -1,22 +1,23 @@
-"""The second pass over a universe: the bootstrap, a shard at a time, on whatever runs the chunks."""
+"""The second pass over a universe: the bootstrap, in chunks."""
 
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from nullsift import progress
-from nullsift.stats import bootstrap
-from nullsift.stats.arrays import Floats, Singles, take
-from nullsift.stats.bootstrap import Chunk, Draws, Setting, Tally
-from nullsift.stats.studentised import Studentised, studentise
+from nullsift.stats.arrays import Floats, Ints, Singles, take
+from nullsift.stats.bootstrap import Draws, Setting, Tally, Tiles, count_parts, observed_t
+from nullsift.stats.studentised import Studentised, long_run_variances, studentise
 from nullsift.stats.superiority import romano_wolf_p
-from nullsift.stats.threads import cores, on_all_cores
+from nullsift.stats.threads import cores
 from nullsift.validation.marginals import Marginals
+from nullsift.validation.shards import Job, Shard
 from nullsift.validation.universe import Universe
 
-# A shard's observed t, a row for each setting, and then its chunks.
-Shard = tuple[Floats, *tuple[Chunk, ...]]
+BOOTSTRAP_CHUNK = "bootstrap chunk"
+# The share by which a t may move, as sweeps arrive, before its shard's kept chunks must be drawn again.
+LEEWAY = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,29 +44,70 @@ def whole_search_p(universe: Universe, m: int, p: Floats | float, own: Floats | 
     return np.asarray(np.minimum(once + (looks - 1) * np.minimum(once, m * own), 1))
 
 
-def split_shard(
-    universe: Universe, marginals: Marginals, shard: slice, workers: int, series: Floats | None = None
-) -> Shard:
-    """Studentise a range of strategies, whose `series` may be at hand, and split their bootstrap for the workers."""
-    inside, settings = slice(*np.searchsorted(marginals.rows, [shard.start, shard.stop])), marginals.settings
-    rows, tested = marginals.rows[inside] - shard.start, take(marginals.tested, inside)
-    if not len(rows):
-        return (np.empty((len(settings), 0)),)
-    series, robust = universe.shard(shard) if series is None else series, take(marginals.robust, inside)
+@dataclass(frozen=True)
+class Chunk:
+    """A shard's `long_run` variances, a row for each setting, and some of its `draws`."""
 
-    def at(column: int) -> Studentised:
-        found = studentise(series, rows, tested, robust.p, robust.inflation[:, column], settings[column].block_length)
-        return replace(found, t=np.minimum(found.t, marginals.charges.ceiling[inside]))
-
-    observed = dict(zip(settings, on_all_cores(at, range(len(settings))), strict=True))
-    chunks = bootstrap.split(series, rows, tested, observed, universe.plan.seed, workers)
-    return np.array([each.t for each in observed.values()]), *chunks
+    long_run: Floats
+    draws: Draws
 
 
-def on_threads(shards: Iterator[Sequence[Chunk]]) -> Iterator[Draws]:
-    for chunks in shards:
-        for first in range(0, len(chunks), cores()):
-            yield from on_all_cores(bootstrap.run, chunks[first : first + cores()])
+class Entrants:
+    """What the bootstrap needs to know of the tested strategies at some `places`, apart from their returns."""
+
+    def __init__(self, marginals: Marginals, places: Ints) -> None:
+        self.settings, self.tested = marginals.settings, take(marginals.tested, places)
+        self._robust, self._ceiling = take(marginals.robust, places), marginals.charges.ceiling[places]
+
+    def observed(self, long_run: Floats) -> dict[Setting, Studentised]:
+        def at(setting: Setting, variance: Floats, inflation: Floats) -> Studentised:
+            found = studentise(self.tested, variance, self._robust.p, inflation, setting.block_length)
+            return replace(found, t=np.minimum(found.t, self._ceiling))
+
+        return dict(zip(self.settings, map(at, self.settings, long_run, self._robust.inflation.T), strict=True))
+
+    def draw(self, series: Floats, rows: Ints, seed: int, part: int = 0, parts: int = 1, leeway: float = 0) -> Chunk:
+        """Given their excess series as `series[rows]`."""
+        long_run = long_run_variances(series, rows, [setting.block_length for setting in self.settings])
+        return Chunk(
+            long_run, Tiles(series, rows, self.tested, self.observed(long_run), leeway).draw(seed, part, parts)
+        )
+
+    def is_served_by(self, chunk: Chunk) -> bool:
+        return chunk.draws.serves(observed_t(self.observed(chunk.long_run)))
+
+
+class Split:
+    """The bootstrap's `jobs`, and the places among the tested and the entrants of each."""
+
+    def __init__(self, universe: Universe, marginals: Marginals) -> None:
+        self.jobs, self.entrants, self.places = list[Job[Chunk]](), list[Entrants](), list[Ints]()
+        settings, seed, leeway = marginals.settings, universe.plan.seed, LEEWAY if universe.workers else 0
+        for rows in (shards := universe.in_shards(marginals.rows)):
+            entrants = Entrants(marginals, places := np.searchsorted(marginals.rows, rows))
+            # The last shard is all that a small study has, and all that a sweep adds to a large one.
+            parts = count_parts(len(rows) * len(universe.calendar), settings, cores() if rows is shards[-1] else 1)
+            for part in range(parts):
+                draw, decided_by = partial(_draw, entrants, part, parts, leeway), (settings, seed, part, parts)
+                self.jobs.append(Job(BOOTSTRAP_CHUNK, draw, rows, decided_by, entrants.is_served_by))
+                self.entrants.append(entrants)
+                self.places.append(places)
+
+
+def _draw(entrants: Entrants, part: int, parts: int, leeway: float, shard: Shard) -> Chunk:
+    return entrants.draw(shard.excess(), np.arange(len(shard.names)), shard.plan.seed, part, parts, leeway)
+
+
+def draw_chunks(universe: Universe, marginals: Marginals, split: Split) -> tuple[Floats, Tally]:
+    """The observed t, a row for each setting, and all the draws."""
+    t, tally = np.empty((len(marginals.settings), len(marginals.rows))), Tally(marginals.settings)
+    advance = progress.meter("Bootstrap", len(split.jobs))
+    for chunk, entrants, places in zip(universe.run(split.jobs), split.entrants, split.places, strict=True):
+        observed = entrants.observed(chunk.long_run)
+        t[:, places] = [each.t for each in observed.values()]
+        tally.add(chunk.draws, observed_t(observed), entrants.tested.periods)
+        advance(1)
+    return t, tally
 
 
 def merge_chunks(universe: Universe, marginals: Marginals, t: Floats, tally: Tally) -> Resampled:
@@ -80,28 +122,6 @@ def merge_chunks(universe: Universe, marginals: Marginals, t: Floats, tally: Tal
     )
 
 
-def resample(
-    universe: Universe,
-    marginals: Marginals,
-    split: Callable[[Universe, Marginals, slice, int], Shard] = split_shard,
-    run: Callable[[Iterator[Sequence[Chunk]]], Iterator[Draws]] = on_threads,
-    merge: Callable[[Universe, Marginals, Floats, Tally], Resampled] = merge_chunks,
-    workers: int | None = None,
-) -> Resampled:
-    """Bootstrap the largest studentised mean at every block length in the table.
-
-    `run` takes each shard's chunks as it has room for them, and `workers` is how many should share a shard.
-    """
-    observed, tally = [], Tally(marginals.settings)
-
-    def shards() -> Iterator[Sequence[Chunk]]:
-        for shard in universe.ranges():
-            t, *chunks = split(universe, marginals, shard, workers or cores())
-            observed.append(t)
-            yield chunks
-
-    advance = progress.meter("Bootstrap", universe.shard_count * sum(s.replications for s in marginals.settings))
-    for draws in run(shards()):
-        tally.add(draws)
-        advance(sum(map(len, draws.maxima)))
-    return merge(universe, marginals, np.hstack(observed), tally)
+def resample(universe: Universe, marginals: Marginals) -> Resampled:
+    """Bootstrap the largest studentised mean at every block length in the table."""
+    return merge_chunks(universe, marginals, *draw_chunks(universe, marginals, Split(universe, marginals)))

@@ -12,7 +12,7 @@ from nullsift.validation.verdict import Outcome
 def strategy_table(outcome: Outcome) -> pl.DataFrame:
     """A row for each stored trial, strongest first. The note says why it has p = 1, or that it is built."""
     universe, marginals, resampled = outcome.universe, outcome.marginals, outcome.resampled
-    plan, everyone = universe.plan, marginals.everyone
+    plan, everyone = universe.plan, marginals.excess.profile
 
     def spread(of_tested: Floats, otherwise: float) -> Floats:
         column = np.full(len(universe.names), otherwise)

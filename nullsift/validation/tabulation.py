@@ -52,7 +52,7 @@ def tabulate(outcome: Outcome) -> Findings:
         discovery_curve=discovery_curve(marginals.p, m, marks),
         m_sensitivity=_m_sensitivity(outcome),
         block_sensitivity=blocks,
-        provenance=Provenance(marginals.fingerprint, METHOD, versions()),
+        provenance=Provenance(marginals.excess.fingerprint, METHOD, versions()),
         audits=list(universe.audited.records),
         audited=champion is not None and champion.name in universe.audited.passed,
     )

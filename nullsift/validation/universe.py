@@ -1,45 +1,45 @@
 """The strategies under test, read in shards so that their number is not limited by memory."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Self
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Protocol
 
 import numpy as np
 
 from nullsift.errors import InputError
-from nullsift.machine import free_memory
 from nullsift.mandate import Mandate
 from nullsift.panel import Calendar, Floats, Sweep
 from nullsift.parameters import Parameters, asset_of
 from nullsift.plan import Plan
-from nullsift.stats.arrays import Ints, Mask, stack, take
-from nullsift.stats.measures import Measured, measured
+from nullsift.stats.arrays import Ints, Mask
+from nullsift.stats.threads import as_they_come
 from nullsift.validation.audited import Audited
 from nullsift.validation.looks import Looks
+from nullsift.validation.shards import Job, Load, R, Shard
 
 CELLS_PER_SHARD = 1 << 23
-CELLS_KEPT = 1 << 26
 FIRST_LOOK = Looks()
 USUAL_MANDATE = Mandate()
 UNAUDITED = Audited()
-Rows = slice | Ints
 
 
-class Universe:
-    """Returns, their benchmark, the plan, and `trials`: the m strategies that were tried, stored or not.
+class Workers(Protocol):
+    def __call__(self, jobs: Iterable[Job[R]], /) -> Iterator[R]: ...
 
-    `load` gives the returns of a range of strategies, a row for each, and `turnover` that of some ascending ones.
-    Under --benchmark-by, `benchmark` is periods × `assets`. `factors` is periods × factors, and `cash` each period's
-    interest, if any is paid. The strategies in `closed` count only closed trades. A stored study also has its `looks`,
-    the strategies that `held_up` or `fell_short` in its holdout, and what was `audited`. Returns that played no part in
-    choosing the strategies are `out_of_sample`. This is a plain class because Prefect walks through every field of a
-    dataclass that is passed to a task.
+
+class Universe(Shard):
+    """All the strategies of a run, and `trials`: the m that were tried, stored or not.
+
+    `turnover` gives that of some ascending strategies. Under --benchmark-by, `benchmark` is periods × `assets`.
+    The strategies in `closed` count only closed trades. A stored study also has its `looks`, the strategies that
+    `held_up` or `fell_short` in its holdout, and what was `audited`. Returns that played no part in choosing the
+    strategies are `out_of_sample`. A flow sets `workers`, to run the jobs as tasks and keep their results.
     """
 
     def __init__(
         self,
         calendar: Calendar,
         names: Sequence[str],
-        load: Callable[[slice], Floats],
+        load: Load,
         benchmark: Floats,
         plan: Plan,
         trials: int | None = None,
@@ -59,22 +59,19 @@ class Universe:
         audited: Audited = UNAUDITED,
         out_of_sample: bool = False,
     ) -> None:
-        self.calendar, self.names, self.load, self.turnover = calendar, names, load, turnover
-        self.study, self.plan, self.trials = study, plan, checked_trials(trials, len(names))
-        interest = plan.interest(calendar.periods_per_year)
-        self.benchmarks, self.assets, self.factors = np.ascontiguousarray(np.atleast_2d(benchmark.T)), assets, factors
-        self.cash = np.full(len(calendar), interest) if interest else cash
-        self.parameters, self.closed = parameters or {}, closed
-        self.mandate, self.book, self.asset = mandate, book, np.zeros(len(names), np.int64)
+        if interest := plan.interest(calendar.periods_per_year):
+            cash = np.full(len(calendar), interest)
+        benchmarks = np.ascontiguousarray(np.atleast_2d(benchmark.T))
+        super().__init__(calendar, names, load, plan, benchmarks, np.zeros(len(names), np.int64), factors, cash)
+        self.study, self.trials, self.turnover = study, checked_trials(trials, len(names)), turnover
+        self.parameters, self.closed, self.assets = parameters or {}, closed, assets
+        self.mandate, self.book = mandate, book
         if plan.benchmark_by:
             places = {asset: place for place, asset in enumerate(assets)}
             self.asset[:] = [places[asset_of(self.parameters, name, plan.benchmark_by)] for name in names]
         self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
         self.fell_short, self.audited = fell_short, audited
-        size = 8 * len(names) * len(calendar)
-        self._fits_in_memory = self.shard_count == 1 or size <= min(8 * CELLS_KEPT, free_memory() // 4)
-        self._pulled: dict[int, Floats] = {}
-        self._kept: dict[int, Floats] = {}
+        self.workers: Workers | None = None
 
     @classmethod
     def of(cls, sweep: Sweep, plan: Plan, trials: int | None = None, mandate: Mandate = USUAL_MANDATE) -> "Universe":
@@ -105,70 +102,20 @@ class Universe:
         """Whether each strategy is one of these."""
         return np.array([name in names for name in self.names]) if names else np.zeros(len(self.names), bool)
 
-    @property
-    def shared_benchmark(self) -> Floats:
-        """Zero where the strategies have several."""
-        return self.benchmarks[0] if len(self.benchmarks) == 1 else np.zeros(len(self.calendar))
-
-    def by_benchmark(self, rows: Rows) -> list[tuple[Rows, Floats]]:
-        """Each benchmark of some strategies, with the places among them of those that have it."""
-        if len(self.benchmarks) == 1:
-            return [(slice(None), self.benchmarks[0])]
-        own = self.asset[rows]
-        return [(np.flatnonzero(own == asset), self.benchmarks[asset]) for asset in np.unique(own)]
+    def in_shards(self, rows: Ints | None = None) -> list[Ints]:
+        """Some ascending strategies, or all, a whole number of the bootstrap's tiles at a time."""
+        rows = np.arange(len(self.names)) if rows is None else rows
+        return [rows[start : start + self.shard_size] for start in range(0, len(rows), self.shard_size)]
 
     @property
     def shard_size(self) -> int:
-        """A whole number of the bootstrap's tiles."""
         return max(CELLS_PER_SHARD // len(self.calendar) // 32, 1) * 32
 
-    @property
-    def shard_count(self) -> int:
-        return -(-len(self.names) // self.shard_size)
-
-    def ranges(self) -> list[slice]:
-        count = len(self.names)
-        return [slice(start, min(start + self.shard_size, count)) for start in range(0, count, self.shard_size)]
-
-    def pull(self) -> Self:
-        """Load the returns now, if they fit in memory. Otherwise each pass loads a shard at a time."""
-        if self._fits_in_memory:
-            self._pulled = {rows.start: self.load(rows) for rows in self.ranges()}
-        return self
-
-    def shard(self, rows: slice, returns: Floats | None = None) -> Floats:
-        """The excess series of one of the `ranges`, whose `returns` may be at hand."""
-        if rows.start in self._kept:
-            return self._kept[rows.start]
-        return self.excess(rows) if returns is None else self.measure(returns, rows).series
-
-    def read(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        """The first pass: each range's returns and excess series. A small universe keeps the latter for `shard`."""
-        for rows in self.ranges():
-            returns = np.ascontiguousarray(self._pulled.pop(rows.start) if self._pulled else self.load(rows))
-            series = self.measure(returns, rows).series
-            if self._fits_in_memory:
-                self._kept[rows.start] = series
-            yield rows, returns, series
-
-    def returns(self, rows: Ints) -> Floats:
-        """Of some ascending strategies, loading no more than a shard at once."""
-        parts = np.split(rows, np.flatnonzero(np.diff(rows // self.shard_size)) + 1)
-        return np.concatenate([self.load(slice(part[0], part[-1] + 1))[part - part[0]] for part in parts])
-
-    def excess(self, rows: slice) -> Floats:
-        return self.measure(self.load(rows), rows).series
-
-    def measure(self, returns: Floats, rows: Rows) -> Measured:
-        """How far the returns of some strategies are ahead by the plan's measure. NaN where data is missing."""
-        factors, parts = None if self.factors is None else self.factors.T, self.by_benchmark(rows)
-        each = [measured(returns[some], benchmark, self.plan.measure, factors, self.cash) for some, benchmark in parts]
-        found = (
-            each[0] if len(each) == 1 else take(stack(each), np.argsort(np.argsort(self.asset[rows], kind="stable")))
-        )
-        # NaN has many bit patterns, and the fingerprint must not see the difference.
-        np.copyto(found.series, np.nan, where=np.isnan(found.series))
-        return found
+    def run(self, jobs: Iterable[Job[R]]) -> Iterator[R]:
+        """Their results, in order."""
+        if self.workers:
+            return self.workers(jobs)
+        return as_they_come(lambda job: job.work() if job.rows is None else job.work(self.shard(job.rows)), jobs)
 
 
 def checked_trials(trials: int | None, known: int) -> int:

@@ -13,7 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F, **options: Any) -> F:
     """Compile on first use, keep the machine code on disk if anywhere can be written, and release the interpreter."""
-    compile_ = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    compile_ = partial(numba.njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
     try:
         return cast(F, compile_(cache=True))
     except RuntimeError:
@@ -21,6 +21,11 @@ def kernel(function: F, **options: Any) -> F:
             "Compiling the kernels. Set NUMBA_CACHE_DIR to a folder that can be written, to keep them."
         )
         return cast(F, compile_())
+
+
+def inner_kernel(function: F) -> F:
+    """One that only other kernels call, which compiles sooner. A call from Python would crash."""
+    return kernel(function, no_cpython_wrapper=True)
 
 
 def summing_kernel(function: F) -> F:

@@ -48,11 +48,13 @@ def _load(typing: Any, array: Any, offset: Any) -> Any:
     return _TYPE(array, offset), lambda c, b, s, a: b.load(_address(c, b, s, a), typ=_VECTOR, align=4)
 
 
-def _store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
+def _store(typing: Any, array: Any, offset: Any, *values: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        address = _address(context, builder, signature, arguments)
+        for place, value in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
+            builder.store(value, builder.gep(address, [ir.IntType(32)(place)]), align=4)
 
-    return types.void(array, offset, value), emit
+    return types.void(array, offset, types.StarArgTuple.from_types(values)), emit
 
 
 def _repeat(typing: Any, number: Any) -> Any:
@@ -99,7 +101,7 @@ _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
 load = intrinsic(_load)  # (contiguous float32 array, flat offset); unchecked
-store = intrinsic(_store)  # (contiguous float32 array, flat offset, vector); unchecked
+store = intrinsic(_store)  # (contiguous float32 array, flat offset, vectors to put end to end); unchecked
 repeat = intrinsic(_repeat)  # one number in every lane
 multiply_add = intrinsic(_multiply_add)  # a·b + c
 root = intrinsic(_root)

@@ -31,7 +31,7 @@ def diagnose(findings: Findings, outcome: Outcome) -> Findings:
         return replace(findings, strategies=table.hstack(FURTHER_COLUMNS.to_frame().clear(len(table))))
     names = pl.Series(universe.names, dtype=pl.String).gather(marginals.rows)
     order, estimates = outcome.ranking, Estimates(outcome)
-    gathered = search.gather(universe, marginals.rows[order])
+    gathered = search.gather(universe, marginals.excess, marginals.rows[order])
     best, included = search.best_set(gathered, marginals.main.block_length, universe.plan.seed)
     series, several, annual = gathered.strongest[0], len(order) > 1, estimates.annual
     ratios = dict(zip(names, (marginals.tested.sharpe * annual).tolist(), strict=True)) if universe.parameters else {}
@@ -43,7 +43,7 @@ def diagnose(findings: Findings, outcome: Outcome) -> Findings:
         luckiest=luckiest(estimates),
         path=performance.path(series, estimates),
         sub_periods=performance.sub_periods(series, universe.calendar),
-        overfitting=search.overfitting(gathered, annual),
+        overfitting=search.overfitting(universe, gathered, annual),
         walk_forward=search.walk(universe, gathered, annual) if several else None,
         confidence_set=best if several else None,
         grid=grid(universe.parameters, ratios, champion.name, set(table.filter(status="confirmed")["strategy"])),

@@ -1,5 +1,6 @@
-"""Diagnostics of the search as a whole, from one more pass over the universe."""
+"""Diagnostics of the search as a whole."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from nullsift.stats.arrays import Floats, Ints, Mask
 from nullsift.stats.confidence_set import model_confidence_set
 from nullsift.stats.effective import MAX_SAMPLED, sample
-from nullsift.stats.folds import best_so_far, fold_edges, fold_sums, held, sharpe_ratio
+from nullsift.stats.folds import best_so_far, held, sharpe_ratio
 from nullsift.stats.overfitting import pbo_of_sums
 from nullsift.validation.diagnostics.records import BestSet, Fold, Overfitting, Walk
 from nullsift.validation.diagnostics.values import finite, histogram, listed, thinned
+from nullsift.validation.excess import ExcessSeries
+from nullsift.validation.shards import Job
 from nullsift.validation.universe import Universe
 
-BLOCKS = 16
 SET_ALPHA = 0.1
 MAX_CONTENDERS = 500
 CELLS_KEPT = 1 << 25
@@ -22,7 +24,7 @@ LOGIT_BINS_A_SIDE = 10
 
 @dataclass(frozen=True)
 class Gathered:
-    """`ranked` lists the tested strategies' places in the universe, strongest first, and `sums` is in that order.
+    """`ranked` lists the tested strategies' places in the universe, strongest first. `sums` are everyone's.
 
     `strongest` and `sampled` are the series of the first few, and of a random few.
     """
@@ -34,26 +36,18 @@ class Gathered:
     sampled: Floats
 
 
-def gather(universe: Universe, ranked: Ints) -> Gathered:
-    periods = len(universe.calendar)
-    room, edges = max(CELLS_KEPT // periods, 2), fold_edges(periods, BLOCKS)
-    wanted = [ranked[: min(MAX_CONTENDERS, room)], ranked[sample(len(ranked), min(MAX_SAMPLED, room), 0)]]
-    kept = [np.empty((len(rows), periods)) for rows in wanted]
-    place = np.full(len(universe.names), -1)
-    place[ranked] = np.arange(len(ranked))
-    sums = np.empty((BLOCKS, 3, len(ranked)))
-    for shard in universe.ranges():
-        series = universe.shard(shard)
-        tested = place[shard] >= 0
-        sums[:, :, place[shard][tested]] = fold_sums(series, edges)[:, :, tested]
-        for rows, into in zip(wanted, kept, strict=True):
-            inside = (shard.start <= rows) & (rows < shard.stop)
-            into[inside] = series[rows[inside] - shard.start]
-    return Gathered(ranked, edges, sums, *kept)
+def gather(universe: Universe, excess: ExcessSeries, ranked: Ints) -> Gathered:
+    room = max(CELLS_KEPT // len(universe.calendar), 2)
+    wanted = ranked[: min(MAX_CONTENDERS, room)], ranked[sample(len(ranked), min(MAX_SAMPLED, room), 0)]
+    series = universe.excess(rows := np.union1d(*wanted))
+    return Gathered(ranked, excess.fold_edges, excess.folds, *(series[np.searchsorted(rows, some)] for some in wanted))
 
 
-def overfitting(gathered: Gathered, annual: float) -> Overfitting | None:
-    result = pbo_of_sums(gathered.sums, int(gathered.edges[-1]))
+def overfitting(universe: Universe, gathered: Gathered, annual: float) -> Overfitting | None:
+    def run(calls: Iterable[Callable[[], Floats]]) -> Iterator[Floats]:
+        return universe.run(Job("cross-validate some strategies", call) for call in calls)
+
+    result = pbo_of_sums(gathered.sums, gathered.ranked, len(universe.calendar), run)
     if not len(result.logits):
         return None
     left_out = int(result.left_out.sum())
@@ -64,7 +58,7 @@ def overfitting(gathered: Gathered, annual: float) -> Overfitting | None:
     return Overfitting(
         probability=result.probability,
         probability_of_loss=result.probability_of_loss,
-        blocks=BLOCKS,
+        blocks=len(gathered.sums),
         splits=len(result.logits),
         skipped_splits=result.skipped,
         strategies=strategies,
@@ -78,7 +72,7 @@ def overfitting(gathered: Gathered, annual: float) -> Overfitting | None:
 
 
 def walk(universe: Universe, gathered: Gathered, annual: float) -> Walk | None:
-    picks, in_sample = best_so_far(gathered.sums, gathered.edges)
+    picks, in_sample = best_so_far(gathered.sums, gathered.ranked, gathered.edges)
     series = {pick: _series(universe, gathered, pick) for pick in set(picks.tolist()) - {-1}}
     result, label = held(gathered.edges, picks, in_sample, series), universe.calendar.label
     life = np.flatnonzero(~np.isnan(result.returns))
