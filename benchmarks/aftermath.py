@@ -6,9 +6,11 @@ from contextlib import closing, suppress
 
 import duckdb
 import httpx
-import numpy as np
 
 import nullsift
+from nullsift.store.cache import StudyCache
+
+CHUNKS = "cache/*/bootstrap-chunk-*"
 
 
 def stored(home, query):
@@ -69,11 +71,7 @@ def still_running(home, server):
 
 
 def sound_chunks(home):
-    count = 0
-    for path in home.cache.glob("*/*.npz"):
-        with suppress(Exception), path.open("rb") as file, np.load(file) as saved:
-            count += "spans" in dict(saved)
-    return count
+    return sum(StudyCache(home, "base").get(file) is not None for file in home.root.glob(CHUNKS))
 
 
 def _files(folder):

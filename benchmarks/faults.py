@@ -97,13 +97,14 @@ class Trial:
         """The first sign of a stage of the work."""
         if aim == "store":
             (self.home.root / "nullsift.lock").unlink(missing_ok=True)
+        if aim == "third chunk":
+            return lambda: len(list(self.home.root.glob(aftermath.CHUNKS))) >= 3
         patterns = {
             "store": ["nullsift.lock"],
             "commit": ["nullsift.duckdb.wal"],
             "first start": ["prefect/prefect.db"],
             "flow": ["prefect/claims/*.lock"],
-            "chunk": ["cache/*/*.npz"],
-            "third chunk": ["cache/*/0-2-of-*.npz"],
+            "chunk": [aftermath.CHUNKS],
             "report": ["out/*/*.csv", "reports/base/**/*.csv", "nightly/*/*.csv", "nightly/*/snapshots"],
         }
         return appearing(self.home.root, *patterns[aim])
@@ -166,6 +167,8 @@ class Trial:
         name = arguments[0]
         if name not in self.expected and aim != "first start":
             self.expected[name] = _figures(self.rerun(*arguments)[0])
+        # An unchanged study would leave no work to interrupt.
+        shutil.rmtree(self.home.cache, ignore_errors=True)
         if not self.strike(number, aim, arguments):
             return False
         aftermath.stored(self.home, "SELECT count(*) FROM runs")
@@ -174,7 +177,7 @@ class Trial:
         result, log = self.rerun(*arguments)
         reused = sum(map(int, re.findall(r"Reused (\d+) bootstrap chunks", log)))
         self.counts["chunks reused"] += reused
-        if reused != finished:
+        if reused != finished and "Nothing has changed" not in log:
             self.note(name, f"the rerun reused {reused} of {finished} finished chunks")
         if _figures(result) != self.expected.setdefault(name, _figures(result)):
             self.note(name, "the rerun's result differs")

@@ -49,8 +49,10 @@ def check(
     ('supported', 'synthetic_edge_1.6')
     """
     from nullsift.decision.pipeline import validate
+    from nullsift.runtime.compiler import compiling_ahead
 
-    return nullsift.Result.of(validate(universe_of(returns, benchmark, trials=trials, **options)))
+    with compiling_ahead():
+        return nullsift.Result.of(validate(universe_of(returns, benchmark, trials=trials, **options)))
 
 
 def universe_of(returns: Data, benchmark: Data | None, *, trials: int | None = None, **options: Any) -> "Universe":

@@ -98,8 +98,7 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
         series, gained, corrected = _series(database, study, incoming, change) if len(own) else ({}, False, 0)
 
         matcher = Matcher(database, study, database.value("studies/next_revision"))
-        for batch in incoming.batches:
-            matcher.take(batch, series.get("benchmark"))
+        matcher.take(incoming.batches, series.get("benchmark"))
         matcher.take_failures(incoming.failures)
         unkept, tops_up = _unkept(study, matcher, incoming.tried)
         counts = {"new": matcher.new, "extended": matcher.extended, "unkept": unkept, "failed": matcher.failed}

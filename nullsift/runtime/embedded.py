@@ -36,6 +36,9 @@ def main(parent: int, port: int) -> None:
         from prefect.server.api.server import create_app
         from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+        # A web page could otherwise reach the server through a name that resolves to loopback.
+        # It wraps the app, since Prefect's automations call the app itself under another name.
+        app = TrustedHostMiddleware(_same_origin(create_app()), allowed_hosts=[HOST, "localhost"])
         select.select([listener], [], [])
         home.mkdir(parents=True, exist_ok=True)
         # Its database holds the blocks' secrets, so whoever may not write here may not read either.
@@ -48,9 +51,6 @@ def main(parent: int, port: int) -> None:
         # Two first starts would race in Prefect's migrations.
         with FileLock(home / "start.lock"):
             _migrate(home)
-        # A web page could otherwise reach the server through a name that resolves to loopback.
-        # It wraps the app, since Prefect's automations call the app itself under another name.
-        app = TrustedHostMiddleware(_same_origin(create_app()), allowed_hosts=[HOST, "localhost"])
         gc.freeze()
     uvicorn.Server(uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=1)).run([listener])
 

@@ -10,8 +10,10 @@ from prefect.flow_engine import run_flow
 from prefect.logging.handlers import PrefectConsoleHandler
 
 from nullsift.runtime.alerts import deliver
+from nullsift.runtime.compiler import compiling_ahead
 from nullsift.runtime.processes import off_loop
 from nullsift.runtime.recovery import PROBLEMS, claimed, close, tidy
+from nullsift.runtime.rehearsal import rehearse
 from nullsift.runtime.server import prefect_server
 from nullsift.store.workspace import Workspace
 
@@ -21,7 +23,7 @@ OF_RUNS = ("prefect.flow_runs", "prefect.task_runs", "prefect.engine")
 def run(home: Workspace, flow: Flow[..., Any], /, **parameters: Any) -> Any:
     """What the flow returns, on the workspace's choice of server."""
     quieten()
-    with prefect_server(home), get_client(sync_client=True) as client:
+    with compiling_ahead(), prefect_server(home, rehearse), get_client(sync_client=True) as client:
         tidy(home, client)
         deliver(home)
         parameters["workspace"] = str(home.root)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from http.client import HTTPConnection, HTTPException
@@ -57,13 +57,14 @@ class UnreachableError(NullsiftError):
 
 
 class OwnServer:
-    """The workspace's server, which ends with this process. It loads at once, and writes nothing until `url` is asked.
+    """The workspace's server, which ends with this process. It loads at once, and writes nothing until it is woken.
 
     With a `port` it is that of `serve`, and has a scheduler and a UI. It answers only those who give its `secret`.
     """
 
     def __init__(self, workspace: Workspace, port: int | None = None, secret: str | None = None) -> None:
         self.journal, self.users, self.secret = workspace.prefect / JOURNAL, 0, secret or address.new_secret()
+        self._asking: HTTPConnection | None = None
         elsewhere = ("PREFECT_API_URL", "PREFECT_PROFILE", "PREFECT_API_DATABASE", "PREFECT_SERVER_DATABASE")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(elsewhere)} | SETTINGS
         environment |= {"PREFECT_HOME": str(workspace.prefect)} | dict.fromkeys(SERVED_ONLY, str(port is not None))
@@ -80,15 +81,23 @@ class OwnServer:
             start_new_session=True,
         )
 
+    def wake(self) -> None:
+        """Let it start, without waiting for that."""
+        assert self.process.stdout is not None
+        if self._asking is None:
+            with suppress(OSError, ValueError):
+                self._asking = HTTPConnection(HOST, int(self.process.stdout.readline()))
+                self._asking.request("GET", "/api/health", headers={"Connection": "close"})
+
     @cached_property
     def url(self) -> str:
         """The API's address, once it answers."""
         assert self.process.stdout is not None
-        with suppress(OSError, ValueError, HTTPException):
-            connection = HTTPConnection(HOST, int(self.process.stdout.readline()))
-            connection.request("GET", "/api/health", headers={"Connection": "close"})
-            connection.getresponse().close()
-            return f"http://{HOST}:{connection.port}/api"
+        self.wake()
+        with suppress(OSError, HTTPException):
+            if self._asking:
+                self._asking.getresponse().close()
+                return f"http://{HOST}:{self._asking.port}/api"
         self.process.kill()
         said = self.process.stdout.read() + (self.journal.read_bytes() if self.journal.exists() else b"")
         cause = next(filter(None, said.decode(errors="replace").splitlines()[::-1]), "it was killed")
@@ -157,8 +166,11 @@ def head_start(workspace: Workspace) -> None:
 
 
 @contextmanager
-def prefect_server(workspace: Workspace) -> Iterator[None]:
-    """The user's own server where Prefect is configured with one, else that of `serve`, else an embedded one."""
+def prefect_server(workspace: Workspace, meanwhile: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """The user's own server where Prefect is configured with one, else that of `serve`, else an embedded one.
+
+    `meanwhile` is called if that has yet to start.
+    """
     if url := users_server() or ((served := address.find(workspace)) and served.url):
         _close_idle()
         with connected(workspace, url):
@@ -167,6 +179,9 @@ def prefect_server(workspace: Workspace) -> Iterator[None]:
     log.info("Using Prefect's embedded server.")
     with _choosing:
         server = _embedded_server(workspace)
+        if "url" not in vars(server):
+            server.wake()
+            meanwhile()
         url, server.users = server.url, server.users + 1
     try:
         with connected(workspace, url, server.secret):

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.compiled import inner_kernel, kernel
 from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Singles
 from nullsift.stats.profile import Profile, band_edges, band_start
@@ -135,12 +135,14 @@ def _lottery(shares: Singles) -> Ints:
     Half precision leaves out the digits in which processors differ.
     """
     factors = np.random.default_rng(0).integers(2**64, size=shares.shape[1], dtype=np.uint64)
-    tickets = sum(band * factor for band, factor in zip(shares.astype(np.float16).view(np.uint16).T, factors, strict=True))
+    tickets = sum(
+        band * factor for band, factor in zip(shares.astype(np.float16).view(np.uint16).T, factors, strict=True)
+    )
     order = np.lexsort((shares[:, -1], tickets))
     return order[np.unique(np.asarray(tickets)[order], return_index=True)[1][:MAX_POOLED]]
 
 
-@kernel
+@inner_kernel
 def compare(
     shares: Singles,
     n: int,

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from nullsift.errors import require
 from nullsift.records import ByValue
-from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.compiled import inner_kernel, kernel, summing_kernel
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.profile import RELATIVE_ROUNDING
 
@@ -114,7 +114,7 @@ def step_sums(series: Floats, edges: Ints) -> Floats:
     return sums
 
 
-@kernel
+@inner_kernel
 def signed_t_squared(count: float, total: float, squares: float) -> float:
     """t·|t|, which ranks as t does and needs no root. Zero for a flat stretch."""
     spread = count * squares - total * total

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtr
 
 from nullsift.errors import require
-from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.compiled import inner_kernel, kernel
 from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Singles, as_series, stack, take
 from nullsift.stats.crashes import feared_skew, unmet_crashes
@@ -112,14 +112,14 @@ def robust_test(tested: Profile, periods: int, block_lengths: tuple[float, ...] 
     return stack(on_all_cores(test, (slice(start, start + ROWS_PER_BATCH) for start in starts)))
 
 
-@kernel
+@inner_kernel
 def _skew_of_shocks(variance_ratio: float) -> float:
     """Smoothing hides skew: an AR(1) with this variance ratio has shocks this many times as skewed as itself."""
     ar = min((variance_ratio - 1) / (variance_ratio + 1), MOST_SMOOTHING)
     return (1 - ar**3) / ((1 - ar**2) * math.sqrt(1 - ar**2))
 
 
-@kernel
+@inner_kernel
 def _hall(t: float, skew: float, n: int) -> float:
     """Hall's monotone cubic, which removes the first-order effect of skew from a t statistic."""
     a = skew / (3 * math.sqrt(n))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from nullsift.errors import require
 from nullsift.options import Measure, Metric
-from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.compiled import inner_kernel, kernel, summing_kernel
 from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats, Ints, Mask, as_series
 from nullsift.stats.profile import ABSOLUTE_ROUNDING, MIN_PERIODS, RELATIVE_ROUNDING
@@ -189,14 +189,14 @@ def _adjust(excess: Floats, benchmark: Floats, cash: Floats, risks: Floats, by_s
     return weights
 
 
-@kernel
+@inner_kernel
 def _is_thin(x: Floats) -> bool:
     if np.count_nonzero(np.abs(x) > ABSOLUTE_ROUNDING) < MIN_PERIODS:
         return True
     return bool(x.std() <= RELATIVE_ROUNDING * abs(x.mean()))
 
 
-@kernel
+@inner_kernel
 def _sharpe_series(x: Floats) -> Floats:
     mean, deviation = x.mean(), x.std()
     z = (x - mean) / deviation
@@ -204,7 +204,7 @@ def _sharpe_series(x: Floats) -> Floats:
     return series
 
 
-@kernel
+@inner_kernel
 def _smoothing(own: Floats, market: Floats) -> float:
     """How much of a gaining strategy's risk its marks hide, beside the benchmark's: a factor of 1 or more."""
     ours, theirs = (own - own.mean()) / own.std(), (market - market.mean()) / market.std()
@@ -216,7 +216,7 @@ def _smoothing(own: Floats, market: Floats) -> float:
     return math.sqrt((1 + first) / (1 - first) * (1 - second) / (1 + second))
 
 
-@kernel
+@inner_kernel
 def _alpha_series(ahead: Floats, risks: Floats, life: Ints, weights: Floats) -> Floats:
     """The regression on the risks, with more of their delays for as long as its residuals show any."""
     wanted = np.zeros(risks.shape[:2], np.bool_)
@@ -250,7 +250,7 @@ def _slope_t(residual: Floats, regressor: Floats, life: Ints) -> float:
     return shared / math.sqrt(squares)
 
 
-@kernel
+@inner_kernel
 def _regress(ahead: Floats, risks: Floats, wanted: Mask, life: Ints, weights: Floats) -> tuple[Floats, Floats]:
     """The intercept's series and the residuals, by Gram-Schmidt, which also drops a regressor that repeats others."""
     n, most = len(life), np.count_nonzero(wanted)

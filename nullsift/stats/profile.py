@@ -10,7 +10,7 @@ import numpy as np
 from scipy.fft import dct
 
 from nullsift.stats._kernels.block_length import politis_white
-from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.compiled import inner_kernel, summing_kernel
 from nullsift.stats._kernels.sums import centre, moments
 from nullsift.stats.arrays import Floats, Ints, Mask, Singles, stack
 from nullsift.stats.threads import on_all_cores
@@ -139,7 +139,7 @@ def describe(series: Floats, standard: Singles) -> tuple[Ints, Ints, Floats]:
     return periods, active, figures
 
 
-@kernel
+@inner_kernel
 def band_start(edge: float, n: int) -> int:
     """The first of n cosine coefficients at or above a band's edge. Coefficient 0 is the mean."""
     return max(int(np.ceil(edge * n)), 1)

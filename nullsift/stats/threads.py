@@ -46,3 +46,12 @@ def on_one_core(function: Callable[[], R]) -> R:
     context = copy_context()
     context.run(_confined.set, True)
     return context.run(function)
+
+
+def one_ahead(items: Iterator[A]) -> Iterator[A]:
+    """The same items, each made on another thread while the caller uses the one before."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item

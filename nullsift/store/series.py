@@ -40,8 +40,9 @@ def digests(rows: Floats, keys: Keys) -> list[bytes | None]:
     """Equal for rows with the same observations in single precision, whatever the calendar. None for none."""
     everywhere = hashlib.sha256(keys.tobytes())
     found: list[bytes | None] = []
-    # Adding zero turns −0 into 0.
-    for row in np.add(rows, 0, dtype=np.float32, order="C"):
+    for given in rows:
+        # Adding zero turns −0 into 0.
+        row = np.add(given, 0, dtype=np.float32)
         missing = np.isnan(row)
         gaps = missing.any()
         digest = hashlib.sha256(keys[~missing].tobytes()) if gaps else everywhere.copy()

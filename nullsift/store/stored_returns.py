@@ -32,7 +32,9 @@ class StoredReturns:
         ids = self._ids[rows]
         if not self._fit:
             return self.read(ids)
-        if (key := ids.tobytes()) not in self._reads and (missing := [each for each in ids.tolist() if each not in self._rows]):
+        if (key := ids.tobytes()) not in self._reads and (
+            missing := [each for each in ids.tolist() if each not in self._rows]
+        ):
             found = self._reads[np.array(missing).tobytes()] = self.read(np.array(missing))
             self._rows.update(zip(missing, found, strict=True))
         if key in self._reads:

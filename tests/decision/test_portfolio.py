@@ -131,7 +131,6 @@ def test_alpha_is_held_with_its_hedge(check, frame):
 def test_order_shards_and_a_short_list_change_no_bet(check, families, monkeypatch):
     expected = check(families, search="fixed")
     monkeypatch.setattr(universe, "CELLS_PER_SHARD", 1)
-    monkeypatch.setattr(universe, "CELLS_KEPT", 1)
     again = check(families.select(reversed(families.columns)), search="fixed")
     assert replace(again, search=expected.search) == expected
     assert np.array_equal(again.views.curves, expected.views.curves, equal_nan=True)

@@ -43,8 +43,8 @@ def test_the_graph_reads_like_the_method_under_both_plans(frame):
 
     tiers = {
         ("build the excess series", "test each strategy"),
-        ("test each strategy", "split a shard into chunks"),
-        ("split a shard into chunks", "bootstrap chunk"),
+        ("test each strategy", "split the bootstrap into chunks"),
+        ("split the bootstrap into chunks", "bootstrap chunk"),
         ("bootstrap chunk", "merge the chunks"),
         ("test each strategy", "screen with BH"),
         *(("merge the chunks", step) for step in ("confirm with Holm", "test the champion with SPA")),
@@ -52,6 +52,7 @@ def test_the_graph_reads_like_the_method_under_both_plans(frame):
         *((step, "reach the verdict") for step in ("screen with BH", "confirm with Holm", "deflate its Sharpe ratio")),
         ("test the champion with SPA", "reach the verdict"),
     }
+    assert "summarise a shard" in steps.values()
     assert edges(["original plan"]) >= tiers
     assert edges([]) >= tiers | {("pull returns", "build the excess series"), ("read the ledger", "write the report")}
     decision = ["reach the verdict", "summarise each strategy", "forecast each ratio", "weigh the survivors"]

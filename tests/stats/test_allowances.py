@@ -6,7 +6,7 @@ import pytest
 from benchmarks import worlds
 from nullsift import stats
 from nullsift.stats.profile import profile
-from nullsift.stats.studentised import studentise
+from nullsift.stats.studentised import long_run_variances, studentise
 
 
 def share(passes, world, periods, count, runs):
@@ -46,7 +46,8 @@ def statistics(x, length):
     """Without the help of the robust test, as the long-run variance ratio that each statistic implies."""
     series = np.ascontiguousarray(x.T)
     tested, count = profile(series), len(series)
-    found = studentise(series, np.arange(count), tested, stats.marginal_p(x, "t"), np.ones(count), length)
+    (long_run,) = long_run_variances(series, np.arange(count), [length])
+    found = studentise(tested, long_run, stats.marginal_p(x, "t"), np.ones(count), length)
     return (tested.plain_t / found.t) ** 2
 
 

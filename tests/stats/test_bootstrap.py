@@ -7,7 +7,9 @@ from benchmarks import worlds
 from nullsift import InputError, stats
 from nullsift.stats import bootstrap
 from nullsift.stats._kernels.blocks import draw_blocks
-from nullsift.stats.studentised import TRUSTED_BLOCKS
+from nullsift.stats.bootstrap import Setting, Tally, Tiles
+from nullsift.stats.profile import profile
+from nullsift.stats.studentised import TRUSTED_BLOCKS, Studentised
 
 
 def blocks_of(periods, length, seed, replication):
@@ -84,6 +86,38 @@ def test_result_depends_on_the_seed_alone(monkeypatch):
     np.testing.assert_array_equal(shuffled.t, expected.t[order])
     np.testing.assert_array_equal(shuffled.romano_wolf, expected.romano_wolf[order])
     assert (stats.spa(x, replications=1500, seed=1).romano_wolf != expected.romano_wolf).any()
+
+
+@pytest.mark.parametrize(("own_share", "level"), [(1, 0), (0.3, 0.05), (0.01, 0.05), (0.05, -0.11), (0, 0.05)])
+@pytest.mark.parametrize("seed", range(3))
+def test_draws_serve_exactly_for_any_t_within_their_bounds(own_share, level, seed):
+    rng, settings = np.random.default_rng(seed), [Setting(2.0, 300, False), Setting(5.0, 700, True)]
+    common = rng.standard_normal(300)
+    series = own_share * rng.standard_normal((200, 300)) + (common - common.mean()) * (own_share < 1) + level
+    series[:50, : 40 * seed] = np.nan
+    tested, rows = profile(series), np.arange(200)
+
+    def tally(t, at, leeway):
+        observed = {each: Studentised(own, np.ones(200), np.ones(200)) for each, own in zip(settings, t, strict=True)}
+        draws = Tiles(series, rows, tested, observed, leeway).draw(0, 0, 1)
+        at = at(draws)
+        (found := Tally(settings)).add(draws, at, tested.periods)
+        return draws, at, found
+
+    t = np.array([tested.plain_t, 0.9 * tested.plain_t])
+    draws, moved, kept = tally(t, lambda each: rng.uniform(each.least, each.most).astype(np.float32), 0.2)
+    _, _, fresh = tally(moved, lambda each: each.least, 0)
+    assert draws.serves(moved)
+    assert not draws.serves(1.3 * moved)
+    np.testing.assert_array_equal(np.vstack(kept.maxima), np.vstack(fresh.maxima))
+    np.testing.assert_array_equal(kept.spans, fresh.spans)
+    assert len(draws.spans) < 2 * bootstrap.MOST_PASSED * 700
+
+
+def test_a_sweep_hardly_moves_the_t_of_the_rest():
+    x = np.random.default_rng(0).standard_normal((120, 20_020))
+    before, after = (stats.spa(x[:, :count], replications=1).t[:20_000] for count in (20_000, 20_020))
+    np.testing.assert_allclose(after, before, rtol=0.02)
 
 
 def test_blocks_have_uniform_starts_and_geometric_lengths():

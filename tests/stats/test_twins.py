@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from benchmarks import worlds
 from nullsift.stats.marginal import robust_test
 from nullsift.stats.profile import profile
-from nullsift.stats.studentised import studentise
+from nullsift.stats.studentised import long_run_variances, studentise
 from tests.stats import twins
 
 CASES = [("mixed", 900, 21), ("wandering", 120, 3), ("smoothed_left_skew", 252, 30), ("crashes", 400, 25)]
@@ -33,6 +33,6 @@ def test_the_robust_test_equals_its_twin(world, periods, count):
 def test_the_studentised_statistic_equals_its_twin(world, periods, count, length):
     series, tested = drawn(world, periods, count)
     p, inflation = np.geomspace(1e-3, 0.6, count), np.linspace(1, 1.4, count)
-    found = studentise(series, np.arange(count), tested, p, inflation, length)
+    found = studentise(tested, long_run_variances(series, np.arange(count), [length])[0], p, inflation, length)
     expected = [twins.studentise(*each, length) for each in zip(series, p, inflation, strict=True)]
     assert_allclose(np.c_[found.t, found.variance_ratio, found.trust], expected, rtol=1e-8)

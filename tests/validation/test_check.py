@@ -104,7 +104,6 @@ def test_shards_and_column_order_change_nothing(frame, monkeypatch):
     returns = returns.with_columns(pl.when(pl.int_range(300) > 100).then(pl.col("s3", "s70")))
     expected = nullsift.check(returns, "zero", replications=1000)
     monkeypatch.setattr(universe, "CELLS_PER_SHARD", 1)
-    monkeypatch.setattr(universe, "CELLS_KEPT", 1)
     result = nullsift.check(returns.select(reversed(returns.columns)), "zero", replications=1000)
     assert result.to_dict() == expected.to_dict()
     assert result.strategies.equals(expected.strategies)

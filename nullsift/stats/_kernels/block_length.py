@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from nullsift.stats._kernels.compiled import kernel
+from nullsift.stats._kernels.compiled import inner_kernel
 from nullsift.stats._kernels.sums import dot
 from nullsift.stats.arrays import Floats
 
 
-@kernel
+@inner_kernel
 def politis_white(x: Floats) -> float:
     """(G/g)^(2/3)·n^(1/3) for a centred series, with G = Σ w(k)·|k|·γ(k) and g = Σ w(k)·γ(k).
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -9,6 +10,7 @@ import numba
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+_unkept: list[str] = []
 
 
 def kernel(function: F, **options: Any) -> F:
@@ -17,9 +19,7 @@ def kernel(function: F, **options: Any) -> F:
     try:
         return cast(F, compile_(cache=True))
     except RuntimeError:
-        _CompileNotice.text = (
-            "Compiling the kernels. Set NUMBA_CACHE_DIR to a folder that can be written, to keep them."
-        )
+        _unkept.append(function.__name__)
         return cast(F, compile_())
 
 
@@ -33,18 +33,30 @@ def summing_kernel(function: F) -> F:
     return kernel(function, fastmath={"reassoc", "contract"})
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the pause of a first run. Loading from the cache raises no compile event."""
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    """Calls back once. Loading from the cache raises no compile event."""
 
-    given, text = False, "Compiling the kernels, once for this installation."
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self._callbacks = [callback]
 
     def on_start(self, compiling: Any) -> None:
-        if not self.given and compiling.data["dispatcher"].py_func.__module__.startswith("nullsift."):
-            self.given = True
-            logging.getLogger("nullsift").info(self.text)
+        if self._callbacks and compiling.data["dispatcher"].py_func.__module__.startswith("nullsift."):
+            self._callbacks.pop()()
 
     def on_end(self, compiling: Any) -> None:
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+def on_compiling(callback: Callable[[], None]) -> AbstractContextManager[object]:
+    """Call back when a kernel is first compiled inside this, if it can be kept on disk."""
+    return nullcontext() if _unkept else event.install_listener("numba:compile", _FirstCompile(callback))
+
+
+def _explain_pause() -> None:
+    advice = ". Set NUMBA_CACHE_DIR to a folder that can be written, to keep them."
+    logging.getLogger("nullsift").info(
+        "Compiling the kernels%s", advice if _unkept else ", once for this installation."
+    )
+
+
+event.register("numba:compile", _FirstCompile(_explain_pause))

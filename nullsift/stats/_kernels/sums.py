@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from nullsift.stats._kernels.compiled import kernel, summing_kernel
+from nullsift.stats._kernels.compiled import inner_kernel, summing_kernel
 from nullsift.stats.arrays import Floats
 
 
-@kernel
+@inner_kernel
 def centre(row: Floats, out: Floats) -> tuple[int, float]:
     """Write a row's observations, less their mean, to the start of `out`. Returns their count and mean."""
     n = 0
