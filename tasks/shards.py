@@ -86,7 +86,8 @@ class Tasks:
             if self._threads:
                 load = universe.load(job.rows).__getitem__ if self._carry_returns else universe.returns.afar(job.rows)
             work = partial(work, universe.shard(job.rows, load))
-        return self._flow.run(lambda: task_of(job.step).submit(work, return_state=False, wait_for=self.after))
+        submit: Callable[..., PrefectFuture[R | None]] = task_of(job.step).submit
+        return self._flow.run(submit, work, wait_for=self.after)
 
     def _finish(self, pending: Pending) -> Any:
         if (future := pending.future) is None:

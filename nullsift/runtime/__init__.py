@@ -7,7 +7,7 @@
 `serve`, `address`    The life of `nullsift serve`, and how commands find it.
 `execution`           A flow in a command's own process, on threads or on a Dask `cluster`.
 `crew`, `helper`      Its process pool can't end a user's search that hangs, as these do, and `deadlines` does here.
-`rehearsal`           Its server takes seconds to start, in which the kernels load, or the `compiler` helps to make them.
+`rehearsal`           Its server takes seconds to start, in which the kernels load, with a `compiler` at first.
 `inbox`, `alerts`     Sweeps that arrive as files, and news that goes out, under the workspace's `settings`.
 """
 

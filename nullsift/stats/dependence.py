@@ -134,12 +134,10 @@ def _lottery(shares: Singles) -> Ints:
 
     Half precision leaves out the digits in which processors differ.
     """
-    factors = np.random.default_rng(0).integers(2**64, size=shares.shape[1], dtype=np.uint64)
-    tickets = sum(
-        band * factor for band, factor in zip(shares.astype(np.float16).view(np.uint16).T, factors, strict=True)
-    )
+    bits = shares.astype(np.float16).view(np.uint16)
+    tickets = np.einsum("jb,b->j", bits, np.random.default_rng(0).integers(2**64, size=bits.shape[1:], dtype=np.uint64))
     order = np.lexsort((shares[:, -1], tickets))
-    return order[np.unique(np.asarray(tickets)[order], return_index=True)[1][:MAX_POOLED]]
+    return order[np.unique(tickets[order], return_index=True)[1][:MAX_POOLED]]
 
 
 @inner_kernel

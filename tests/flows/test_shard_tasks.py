@@ -45,7 +45,7 @@ def files(result):
 def test_a_validation_pays_for_what_changed_and_equals_a_fresh_one(study, done, frame):
     stored, expected = study
     assert figures(first := stored.validate()) == figures(expected)
-    assert (done["summarise a shard"], done["bootstrap chunk"]) == (10, 10)
+    assert (done["summarise a shard"], done["bootstrap chunk"]) == (10, 9 + cores())
 
     done.clear()
     again = stored.validate()
@@ -116,8 +116,10 @@ def test_dask_gives_the_threaded_results_though_a_worker_is_killed_or_lacks_the_
         victim.kill()
         unfinished.append(10 - len(list(stored.workspace.cache.glob("*/bootstrap-chunk-*"))))
 
-    sizes, read = [], StoredReturns.read
-    monkeypatch.setattr(StoredReturns, "read", lambda *given: sizes.append(len(given[1])) or read(*given))
+    reads, read = [], StoredReturns.read
+    monkeypatch.setattr(
+        StoredReturns, "read", lambda _, ids, *column: reads.append((len(ids), *column)) or read(_, ids, *column)
+    )
     killer = threading.Thread(target=kill_after_the_first_chunk, daemon=True)
     killer.start()
     result = stored.validate(dask=client.scheduler.address)
@@ -127,7 +129,7 @@ def test_dask_gives_the_threaded_results_though_a_worker_is_killed_or_lacks_the_
     assert figures(result) == figures(expected)
     assert result.strategies.equals(expected.strategies)
 
-    assert 32 not in sizes
+    assert (32,) not in reads
 
     def lose_the_store():
         from nullsift.store import opening
@@ -137,7 +139,7 @@ def test_dask_gives_the_threaded_results_though_a_worker_is_killed_or_lacks_the_
     client.run(lose_the_store)
     shutil.rmtree(stored.workspace.cache)
     assert figures(stored.validate(dask=client.scheduler.address)) == figures(expected)
-    assert 32 in sizes
+    assert reads.count((32,)) == 10
 
     def search(prices):
         returns = prices.pct_change()
