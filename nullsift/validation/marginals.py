@@ -53,7 +53,7 @@ class Marginals:
 
 def marginal_tests(universe: Universe, excess: ExcessSeries) -> Marginals:
     rows = np.flatnonzero(excess.profile.testable & ~universe.among(universe.audited.leak))
-    tested = take(excess.profile, rows)
+    tested = excess.profile if len(rows) == len(universe.names) else take(excess.profile, rows)
     settings = _settings(universe, tested)
     robust = robust_test(tested, len(universe.calendar), tuple(s.block_length for s in settings))
     charged = charges(universe, rows, tested, robust.p)

@@ -12,7 +12,7 @@ from nullsift.stats.studentised import Studentised, long_run_variances, studenti
 from nullsift.stats.superiority import romano_wolf_p
 from nullsift.stats.threads import cores
 from nullsift.validation.marginals import Marginals
-from nullsift.validation.shards import Job, Shard
+from nullsift.validation.shards import Job, Rows, Shard
 from nullsift.validation.universe import Universe
 
 BOOTSTRAP_CHUNK = "bootstrap chunk"
@@ -55,7 +55,7 @@ class Chunk:
 class Entrants:
     """What the bootstrap needs to know of the tested strategies at some `places`, apart from their returns."""
 
-    def __init__(self, marginals: Marginals, places: Ints) -> None:
+    def __init__(self, marginals: Marginals, places: Rows) -> None:
         self.settings, self.tested = marginals.settings, take(marginals.tested, places)
         self._robust, self._ceiling = take(marginals.robust, places), marginals.charges.ceiling[places]
 
@@ -81,10 +81,11 @@ class Split:
     """The bootstrap's `jobs`, and the places among the tested and the entrants of each."""
 
     def __init__(self, universe: Universe, marginals: Marginals) -> None:
-        self.jobs, self.entrants, self.places = list[Job[Chunk]](), list[Entrants](), list[Ints]()
+        self.jobs, self.entrants, self.places = list[Job[Chunk]](), list[Entrants](), list[slice]()
         settings, seed, leeway = marginals.settings, universe.plan.seed, LEEWAY if universe.workers else 0
         for rows in (shards := universe.in_shards(marginals.rows)):
-            entrants = Entrants(marginals, places := np.searchsorted(marginals.rows, rows))
+            first = int(np.searchsorted(marginals.rows, rows[0]))
+            entrants = Entrants(marginals, places := slice(first, first + len(rows)))
             # The last shard is all that a small study has, and all that a sweep adds to a large one.
             parts = count_parts(len(rows) * len(universe.calendar), settings, cores() if rows is shards[-1] else 1)
             for part in range(parts):

@@ -36,8 +36,7 @@ class Shard:
 
     `load` gives the returns of a range of them, or of some ascending ones, a row for each. `benchmarks` has a row for
     each benchmark, and `asset` says which is a strategy's own. `factors` is periods × factors, and `cash` each
-    period's interest, if any is paid. This is a plain class because Prefect walks through every field of a dataclass
-    that is passed to a task.
+    period's interest, if any is paid. It is no dataclass, since Prefect would walk through every field.
     """
 
     def __init__(

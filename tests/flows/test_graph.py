@@ -33,7 +33,7 @@ def last_run(workspace, last_step):
 def test_the_graph_reads_like_the_method_under_both_plans(frame):
     study = Study("one")
     study.add(frame(edges=[0.003]), "zero", replications=200)
-    study.validate(amend="stricter", alpha=0.01)
+    study.validate(amend="finer", replications=400)
     _, tasks = last_run(study.workspace, "show the verdict")
     steps = {each.id: each.name.rpartition("-")[0] for each in tasks}
 

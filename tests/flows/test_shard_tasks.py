@@ -11,6 +11,7 @@ from distributed import Client
 import nullsift
 from benchmarks.audits import markets
 from nullsift.report.page import render
+from nullsift.stats.threads import cores
 from nullsift.store.stored_returns import StoredReturns
 from nullsift.tasks import shards
 from nullsift.validation import universe
@@ -55,7 +56,7 @@ def test_a_validation_pays_for_what_changed_and_equals_a_fresh_one(study, done, 
     stored.add(frame(600, 9, seed=1, prefix="t"))
     grown = stored.validate()
     assert done["summarise a shard"] == 1
-    assert done["bootstrap chunk"] <= 4
+    assert done["bootstrap chunk"] <= 2 + cores()
     assert (grown.strategies.filter(strategy="s0")["t"] != first.strategies.filter(strategy="s0")["t"]).all()
     stored.reproduce(3)
 
