@@ -27,6 +27,7 @@ from benchmarks.processes import Command, appearing
 from nullsift.api.opening import collected
 from nullsift.cli import main as in_process
 from nullsift.runtime.server import OwnServer
+from nullsift.stats.threads import cores
 from nullsift.store import opening
 from nullsift.store.workspace import Workspace
 
@@ -70,7 +71,8 @@ class Trial:
             print("FAULT", self.faults[-1], flush=True)
 
     def start(self, *arguments):
-        return Command(self.home, *arguments, server=self.server)
+        # The threads decide how a shard is divided, and so which chunks a rerun in this process can use.
+        return Command(self.home, *arguments, server=self.server, NUMBA_NUM_THREADS=str(cores()))
 
     def finish(self, command, status=0):
         ended, name = command.end(), command.process.args[3]

@@ -14,6 +14,7 @@ from prefect.futures import PrefectFuture
 from prefect.states import Completed
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from nullsift.machine import free_memory
 from nullsift.stats.threads import cores, on_one_core
 from nullsift.store.cache import StudyCache
 from nullsift.store.stored_returns import OutOfReachError
@@ -21,8 +22,8 @@ from nullsift.store.universe import StoredUniverse
 from nullsift.tasks.step import step
 from nullsift.validation.shards import Job, R
 
-# A task that carries its shard holds up to 64 MB of the submitting process's memory.
-MAX_IN_FLIGHT = 128
+# What a task may take of this process's memory, on a thread or as it carries its shard to a cluster.
+BYTES_PER_TASK = 1 << 28
 
 
 def carry_out(work: Callable[[], R]) -> R | None:
@@ -61,11 +62,12 @@ class Tasks:
         self.after, self.finished, self.reused = list[State](), list[State](), Counter[str]()
 
     def __call__(self, jobs: Iterable[Job[R]], /) -> Iterator[R]:
-        pending, room = deque[Pending](), min(2 * (self._threads or cores()), MAX_IN_FLIGHT)
-        self.finished = []
+        pending, self.finished = deque[Pending](), []
+        wanted, affordable = 2 * (self._threads or cores()), max(free_memory() // BYTES_PER_TASK, 1)
         for job in jobs:
             pending.append(self._start(job))
-            while pending and (len(pending) > room or pending[0].future is None):
+            room = wanted if self._threads and not self._carry_returns else min(wanted, affordable)
+            while pending and (len(pending) >= room or pending[0].future is None):
                 yield self._finish(pending.popleft())
         while pending:
             yield self._finish(pending.popleft())

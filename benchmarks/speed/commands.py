@@ -1,6 +1,7 @@
 """Whole commands with default settings, on all cores."""
 
 import os
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -17,6 +18,15 @@ SPA = (
     "import timeit, numpy as np; from nullsift import stats; x = np.random.randn(2520, 4000);"
     "print(min(timeit.repeat(lambda: stats.spa(x, 15), number=1, repeat=4)))"
 )
+EMPTY_FLOW = """
+from nullsift.runtime import processes, server
+from nullsift.store.workspace import Workspace
+server.head_start(home := Workspace.at("small"))
+with processes.importing():
+    from prefect import flow
+with server.prefect_server(home):
+    flow(lambda: None, name="empty")()
+"""
 
 
 def command(*line, repeats=1):
@@ -43,8 +53,14 @@ def against_peers(x):
         command(sys.executable, "-c", ARCH, repeats=2),
     )
     peer = seconds(lambda: holdout.superior_predictive_ability(x, n_bootstrap=1000, seed=0), 1)
-    for job in ("`validate`, 2,520 × 10,000, a workspace's first", "the same, later"):
+    for job in ("`validate`, 2,520 × 10,000, a workspace's first", "the same, later, without its cache"):
         race(job, command(*NULLSIFT, "validate", "--study", "wide"), "one holdout-backtest SPA, B = 1,000", peer)
+        shutil.rmtree("workspace/cache")
+    dated(noise(2520, 200)).write_parquet("small.parquet")
+    add = *NULLSIFT, "add", "small.parquet", "--benchmark", "zero", "--workspace", "small", "--study"
+    times = [(command(*add, f"small{k}"), command(sys.executable, "-c", EMPTY_FLOW)) for k in range(5)]
+    added, empty = map(min, zip(*times, strict=True))
+    race("`add`, 2,520 × 200, with its validation", added, "an empty flow on the same server", empty)
     one, every = (float(subprocess.check_output([sys.executable, "-c", SPA], env=env)) for env in (ONE_THREAD, None))
     race("`stats.spa`, 2,520 × 4,000, all cores", every, "one thread", one)
 
@@ -54,6 +70,11 @@ def other_commands(added):
     row("`add --no-validate`, 2,520 × 10,000 Parquet", *added)
     row("`check` on the same", *process(*NULLSIFT, "check", "sweep.parquet", "--benchmark", "zero"))
     row("`validate --dask local` on the same", *process(*NULLSIFT, "validate", "--study", "wide", "--dask", "local"))
+    cold = os.environ | {"NUMBA_CACHE_DIR": "kernels"}
+    row(
+        "a first `check`, which compiles",
+        *process(*NULLSIFT, "check", "small.parquet", "--benchmark", "zero", env=cold),
+    )
     row("`calibrate` on the same", *process(*NULLSIFT, "calibrate", "--study", "wide"))
     row("`status`", *process(*NULLSIFT, "status"))
     returns = dated(noise(1260 + 756, 1000))

@@ -33,7 +33,7 @@ def returns(periods, count, seed, world):
 
 
 def timed(job):
-    """Wall seconds, and the share of the CPU time that this process took beside its children."""
+    """Wall seconds, the CPU seconds of this process, and those of its children."""
 
     def used():
         own = psutil.Process().cpu_times()

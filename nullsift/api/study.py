@@ -142,7 +142,7 @@ class Study:
         out
             The folder for report.html, result.json and the CSV files (default: a new one in the workspace).
         dask
-            Run the bootstrap on Dask: a scheduler's address, or `local`.
+            Run the passes over the returns on Dask: a scheduler's address, or `local`.
         benchmark
             What must be beaten: `zero`, a column's name, FILE, FILE:COLUMN, a blend such as `0.6*a + 0.4*b`, or in
             Python a series.

@@ -7,7 +7,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import numpy as np
 
@@ -27,9 +27,9 @@ def compiling_ahead() -> Iterator[None]:
         def start() -> None:
             line = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
             quiet = subprocess.DEVNULL
-            helper = subprocess.Popen(line, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
-            running.enter_context(helper)
-            running.callback(helper.kill)
+            with suppress(OSError):
+                helper = subprocess.Popen(line, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+                running.callback(running.enter_context(helper).kill)
 
         if cores() > 1:
             running.enter_context(on_compiling(start))

@@ -31,7 +31,7 @@ from nullsift.stats.folds import (
 from nullsift.stats.threads import as_they_come
 
 MAX_BLOCKS = 24
-TILE, COLUMNS_PER_CALL = 128, 1 << 14
+TILE, FIRST_COLUMNS, COLUMNS_PER_CALL = 128, 1024, 1 << 14
 Run = Callable[[Iterable[Callable[[], Floats]]], Iterator[Floats]]
 ON_THREADS: Run = partial(as_they_come, call)
 
@@ -106,13 +106,14 @@ def pbo_of_sums(sums: Floats, columns: Ints, periods: int, run: Run = ON_THREADS
     left_out = ~varying(totals) | (totals[COUNT] < 2 * least)
     columns, masks = columns[~left_out], _splits(half)
 
-    def in_parts(work: Callable[..., Floats], *marks: Floats) -> Iterator[Floats]:
-        parts = np.array_split(columns, len(columns) // COLUMNS_PER_CALL + 1)
+    def in_parts(work: Callable[..., Floats], among: Ints, *marks: Floats) -> Iterator[Floats]:
+        parts = np.array_split(among, len(among) // COLUMNS_PER_CALL + 1)
         return run(partial(work, sums.take(part, axis=2), least, *marks) for part in parts)
 
-    scores, counts = reduce(lambda best, more: np.where(more[0, 0] > best[0, 0], more, best), in_parts(winners))
+    found = in_parts(winners, _contenders(sums, columns, least))
+    scores, counts = reduce(lambda best, more: np.where(more[0, 0] > best[0, 0], more, best), found)
     # In this order a split's complement is as far from the end as the split is from the start.
-    below, tied, rivals = reduce(np.add, in_parts(ranks, scores[1, ::-1].copy()))[:, ::-1]
+    below, tied, rivals = reduce(np.add, in_parts(ranks, columns, scores[1, ::-1].copy()))[:, ::-1]
     used = rivals > 1
     rank = (below + (tied + 1) / 2)[used]
     logits = np.log(rank / (rivals[used] + 1 - rank))
@@ -140,6 +141,17 @@ def _splits(half: int) -> Ints:
     sizes = np.array([mask.bit_count() for mask in range(1 << half)])
     pairs = (np.meshgrid(np.flatnonzero(sizes == k), np.flatnonzero(sizes == half - k)) for k in range(half + 1))
     return np.concatenate([np.column_stack([early.ravel(), late.ravel()]) for early, late in pairs])
+
+
+def _contenders(sums: Floats, columns: Ints, least: float) -> Ints:
+    """Without those whose best blocks together would not beat the worst winner among the first columns."""
+    if len(columns) <= 2 * FIRST_COLUMNS:
+        return columns
+    floor, half = winners(sums.take(columns[:FIRST_COLUMNS], axis=2), least)[0, 0].min(), len(sums) // 2
+    total = np.maximum(np.sort(sums[:, SUM], axis=0)[half:].sum(axis=0), 0)
+    count, squares = (np.sort(sums[:, kind], axis=0)[:half].sum(axis=0) for kind in (COUNT, SQUARES))
+    scatter = squares - total**2 / np.maximum(count, least)
+    return columns[~((floor > 0) & (total**2 < 0.999 * floor * scatter))[columns]]
 
 
 def winners(sums: Floats, least: float) -> Floats:

@@ -1,5 +1,6 @@
 """Some trials' returns on one calendar, read from the store when they are asked for, by this process or another."""
 
+import threading
 from collections.abc import Sequence
 from typing import Literal
 
@@ -27,22 +28,24 @@ class StoredReturns:
         self._workspace, self._indexes, self._ids, self._keys = workspace, indexes, ids, keys
         self._fit = 8 * len(ids) * len(keys) <= min(BYTES_KEPT, free_memory() // 4)
         self._reads, self._rows = dict[bytes, Floats](), dict[int, Floats]()
+        # Threads queue here, since a wait for the store is announced as one for another command.
+        self._turn = threading.RLock()
 
     def __call__(self, rows: Rows) -> Floats:
         ids = self._ids[rows]
         if not self._fit:
             return self.read(ids)
-        if (key := ids.tobytes()) not in self._reads and (
-            missing := [each for each in ids.tolist() if each not in self._rows]
-        ):
-            found = self._reads[np.array(missing).tobytes()] = self.read(np.array(missing))
-            self._rows.update(zip(missing, found, strict=True))
-        if key in self._reads:
-            return self._reads[key]
+        with self._turn:
+            missing = np.array([trial for trial in ids.tolist() if trial not in self._rows], np.int64)
+            if len(missing):
+                self._reads[missing.tobytes()] = self.read(missing)
+                self._rows.update(zip(missing.tolist(), self._reads[missing.tobytes()], strict=True))
+        if (whole := self._reads.get(ids.tobytes())) is not None:
+            return whole
         return np.array([self._rows[trial] for trial in ids.tolist()]).reshape(len(ids), len(self._keys))
 
     def read(self, ids: Ids, column: Literal["returns", "turnover"] = "returns") -> Floats:
-        with transaction(self._workspace) as database:
+        with self._turn, transaction(self._workspace) as database:
             return gather(database, self._indexes, ids, self._keys, column)
 
     def identity(self, rows: Rows) -> object:

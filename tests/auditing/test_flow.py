@@ -78,4 +78,8 @@ def test_a_killed_audit_resumes_on_other_processes_with_the_same_answer(cli, res
     assert callers.count(str(os.getpid())) == 1 < len(callers)
     search, study = sys.modules["research"].search, nullsift.Study("one")
     assert found["replay_t"] == nullsift.audit(search, trending, replays=59).replay_t
-    assert (study.status()["verdict"], study.reproduce(1).audited, list(cache.iterdir())) == ("supported", True, [])
+    assert (study.status()["verdict"], study.reproduce(1).audited, list(cache.glob("*/*.json"))) == (
+        "supported",
+        True,
+        [],
+    )

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import linregress, rankdata
 
 from nullsift import InputError, stats
+from nullsift.stats import overfitting
 
 
 def ratio_and_t(x):
@@ -36,6 +37,19 @@ def test_pbo_equals_the_slow_twin(count, ragged):
     assert result.probability == np.mean(expected[:, 2] <= 0)
     assert (result.slope, result.intercept) == pytest.approx(linregress(*expected.T[:2])[:2])
     np.testing.assert_array_equal(result.left_out, (~np.isnan(x)).sum(axis=0) < 24)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_parts_and_the_skipping_of_hopeless_columns_change_nothing(sparse, monkeypatch):
+    rng = np.random.default_rng(0)
+    x = rng.standard_t(4, (240, 600)) * rng.uniform(0.1, 10, 600) * (rng.random((240, 600)) < (0.1 if sparse else 1))
+    x[:100, ::5] = np.nan
+    expected, searched, winners = stats.pbo(x, 8), [], overfitting.winners
+    monkeypatch.setattr(overfitting, "FIRST_COLUMNS", 200)
+    monkeypatch.setattr(overfitting, "COLUMNS_PER_CALL", 100)
+    monkeypatch.setattr(overfitting, "winners", lambda *given: searched.append(given[0].shape[2]) or winners(*given))
+    assert stats.pbo(x, 8) == expected
+    assert sum(searched[1:]) < 600
 
 
 def test_the_top_rank_has_a_finite_logit():

@@ -37,7 +37,7 @@ def returns(first, last, *names):
 
 def validate(study):
     universe = load_universe(study.workspace, study.name)
-    original = (amended := under_original_plan(universe)) and pipeline.run_tiers(amended)
+    original = (amended := under_original_plan(universe)) and pipeline.run_tiers(amended).verdict
     return publishing.publish_run(universe, history.with_ledger(tested(universe), universe, original), None)
 
 
