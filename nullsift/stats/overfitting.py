@@ -151,7 +151,8 @@ def _contenders(sums: Floats, columns: Ints, least: float) -> Ints:
     total = np.maximum(np.sort(sums[:, SUM], axis=0)[half:].sum(axis=0), 0)
     count, squares = (np.sort(sums[:, kind], axis=0)[:half].sum(axis=0) for kind in (COUNT, SQUARES))
     scatter = squares - total**2 / np.maximum(count, least)
-    return columns[~((floor > 0) & (total**2 < 0.999 * floor * scatter))[columns]]
+    hopeless: Mask = (floor > 0) & (total**2 < 0.999 * floor * scatter)
+    return columns[~hopeless[columns]]
 
 
 def winners(sums: Floats, least: float) -> Floats:
