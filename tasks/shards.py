@@ -1,5 +1,6 @@
 """The jobs on a study's shards, as tasks on threads or on a Dask cluster."""
 
+import gc
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import copy_context
@@ -24,6 +25,8 @@ from nullsift.validation.shards import Job, R
 
 # What a task may take of this process's memory, on a thread or as it carries its shard to a cluster.
 BYTES_PER_TASK = 1 << 28
+# Prefect leaves what a task took and gave in reference cycles, which are too few objects to prompt a collection.
+TASKS_BETWEEN_COLLECTIONS = 8
 
 
 def carry_out(work: Callable[[], R]) -> R | None:
@@ -100,6 +103,8 @@ class Tasks:
         if pending.file:
             self._cache.put(pending.file, result)
         self.finished.append(mark(future.state))
+        if not len(self.finished) % TASKS_BETWEEN_COLLECTIONS:
+            gc.collect()
         return result
 
 
