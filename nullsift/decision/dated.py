@@ -22,9 +22,9 @@ MOST_PARAMETERS = 5
 def before_after(universe: Universe, tested: Ints) -> list[BeforeAfter]:
     """For each parameter that gives dates. The day, month or year itself is before."""
     named = names_of(universe.parameters) if universe.calendar.period != "undated" else ()
-    if not (
-        cuts := dict(islice(((name, own) for name in named if (own := _cuts(universe, name)).any()), MOST_PARAMETERS))
-    ):
+    dated = ((name, own) for name in named if (own := _cuts(universe, name)).any())
+    cuts = dict(islice(dated, MOST_PARAMETERS))
+    if not cuts:
         return []
     table, yearly, found = np.array([*cuts.values()]), universe.calendar.periods_per_year, []
     jobs = (

@@ -9,6 +9,7 @@ import numpy as np
 from nullsift.parameters import Value
 from nullsift.stats.arrays import CONSISTENT, Floats, Ints, Mask
 from nullsift.stats.corrections import adjust
+from nullsift.stats.superiority import bootstrap_p
 from nullsift.stats.threads import on_all_cores
 from nullsift.validation.decisions import Group
 from nullsift.validation.marginals import EXTRA_ROW_REPLICATIONS
@@ -72,7 +73,7 @@ def _own_p(outcome: Outcome, members: list[Ints], own: Floats) -> Floats:
     for found in universe.run(map(job, universe.in_shards(whole.rows[family >= 0]))):
         outdone |= {k: mask | outdone.get(k, False) for k, mask in found.items()}
     for k, mask in outdone.items():
-        p[k] = (1 + mask.sum()) * floor if t[members[k][0]] > 0 else 1
+        p[k] = bootstrap_p(mask, t[members[k][0]])
     return p
 
 

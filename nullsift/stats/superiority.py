@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from nullsift.errors import require
 from nullsift.records import ByValue
-from nullsift.stats.arrays import REALITY_CHECK, Floats, Singles, as_series, take
+from nullsift.stats.arrays import REALITY_CHECK, Floats, Mask, Singles, as_series, take
 from nullsift.stats.bootstrap import Setting, Tally, Tiles, count_parts
 from nullsift.stats.marginal import robust_test
 from nullsift.stats.profile import Profile, profile
@@ -130,8 +130,12 @@ def maximum_p(tested: Profile, largest_t: float, maxima: Singles) -> list[float]
     """The p-values of the four maxima, in the kernel's order. All are 1 if nothing beats the benchmark."""
     observed = np.full(4, largest_t, np.float32)
     observed[REALITY_CHECK] = np.max(np.sqrt(tested.periods) * tested.mean)
-    p = (1 + (maxima >= observed).sum(axis=0)) / (len(maxima) + 1)
-    return [float(value) for value in np.where(observed > 0, p, 1)]
+    return list(map(bootstrap_p, (maxima >= observed).T, observed.tolist()))
+
+
+def bootstrap_p(reached: Mask, observed: float) -> float:
+    """Given the replications that reached an observed maximum. It is 1 unless that is above zero."""
+    return float((1 + reached.sum()) / (len(reached) + 1)) if observed > 0 else 1.0
 
 
 def romano_wolf_p(t: Floats, spans: Floats, replications: int) -> Floats:

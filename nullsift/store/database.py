@@ -1,4 +1,4 @@
-"""Brief, exclusive visits to the DuckDB file, and bringing its schema up to date."""
+"""Brief visits to the DuckDB file, and bringing its schema up to date."""
 
 import os
 import shutil

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 from nullsift.machine import free_memory
 from nullsift.panel import Floats, Keys
 from nullsift.store.database import glance, transaction
-from nullsift.store.trial_returns import DateIndex, Ids, gather, stamps
+from nullsift.store.trial_returns import DateIndex, Ids, gather, holding, stamps
 from nullsift.store.workspace import Workspace
 from nullsift.validation.shards import Rows
 
@@ -51,13 +51,12 @@ class StoredReturns:
     def identity(self, rows: Rows) -> object:
         """Stored returns never change, so the writes that hold some trials' say what they are."""
         ids = self._ids[rows]
-        return xxh3_128_hexdigest(ids.tobytes() + self._keys.tobytes()), [each.stamp for each in self._holding(ids)]
+        writes = [each.stamp for each in holding(self._indexes, ids)]
+        return xxh3_128_hexdigest(ids.tobytes() + self._keys.tobytes()), writes
 
     def afar(self, rows: Rows) -> "Afar":
-        return Afar(self._workspace, self._holding(self._ids[rows]), self._ids[rows], self._keys)
-
-    def _holding(self, ids: Ids) -> list[DateIndex]:
-        return [index for index in self._indexes if len(index.inside(ids))]
+        ids = self._ids[rows]
+        return Afar(self._workspace, holding(self._indexes, ids), ids, self._keys)
 
 
 class Afar:

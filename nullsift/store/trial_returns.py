@@ -67,6 +67,11 @@ def indexes(database: Database, study: StoredStudy, sweeps: Sequence[int]) -> li
     return found
 
 
+def holding(among: Sequence[DateIndex], trials: Ids) -> list[DateIndex]:
+    """Those that may have returns of some ascending trials."""
+    return [index for index in among if len(index.inside(trials))]
+
+
 def stamps(database: Database, among: Sequence[DateIndex]) -> list[tuple[int, datetime]]:
     return database.rows("returns/stamps", blocks=[index.id for index in among])
 

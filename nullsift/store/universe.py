@@ -46,9 +46,7 @@ class StoredUniverse(Universe):
         self.workspace, self.stored, plan = database.workspace, stored, plan or stored.plan
         chosen = standing_table(database, stored)
         ids = chosen["id"].to_numpy()
-        indexes = [
-            index for index in trial_returns.indexes(database, stored, stored.standing) if len(index.inside(ids))
-        ]
+        indexes = trial_returns.holding(trial_returns.indexes(database, stored, stored.standing), ids)
         dates = union_of_dates([index.dates for index in indexes], stored.period)
         dates = dates[stored.unsealed(dates) :] if sealed else dates[: stored.unsealed(dates)]
         if stored.frequency is None or not len(chosen) or not (len(dates) or sealed):
@@ -105,10 +103,9 @@ class StoredUniverse(Universe):
     def identity(self, rows: Ints) -> object:
         """All that decides a shard's excess series."""
         shard = self.shard(rows)
-        series = shard.benchmarks[np.unique(shard.asset)], np.unique(shard.asset, return_inverse=True)[1]
-        arrays = [
-            None if each is None else xxh3_128_hexdigest(each.tobytes()) for each in (*series, self.factors, self.cash)
-        ]
+        assets, places = np.unique(shard.asset, return_inverse=True)
+        series = shard.benchmarks[assets], places, self.factors, self.cash
+        arrays = [None if each is None else xxh3_128_hexdigest(each.tobytes()) for each in series]
         return self.returns.identity(rows), shard.names, arrays, self.plan.measure, self.calendar.frequency
 
     @property
