@@ -24,7 +24,8 @@ def last_run(workspace, last_step):
         run = next(each for each in everyone if each.parameters.get("workspace") == str(workspace.root))
         for _ in range(240):
             tasks = client.read_task_runs(flow_run_filter=FlowRunFilter(id={"any_": [run.id]}))
-            if all(each.state.is_final() for each in tasks) and any(last_step in each.name for each in tasks):
+            ended = [each.name for each in tasks if each.state and each.state.is_final()]
+            if len(ended) == len(tasks) and any(last_step in name for name in ended):
                 return run, tasks
             time.sleep(0.25)
     raise AssertionError("The tasks never arrived.")
