@@ -117,7 +117,7 @@ def legible(frame: pl.DataFrame, mark: DecimalMark | None) -> Floats:
 def _matrix(frame: pl.DataFrame) -> Floats:
     if any(dtype != pl.Float64 for dtype in frame.dtypes):
         frame = frame.cast(pl.Float64)
-    return np.require(frame.to_numpy(order="fortran"), requirements=["F", "W"])
+    return frame.to_numpy(order="fortran", writable=True)
 
 
 def _leave_out(name: str) -> str:

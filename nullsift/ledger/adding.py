@@ -1,10 +1,8 @@
 """From what a user gives to a stored sweep. Everything is read before the store is locked."""
 
-import pickle
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import replace
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
@@ -28,6 +26,7 @@ from nullsift.ledger.given import (
 )
 from nullsift.ledger.mandates import MandateChange
 from nullsift.ledger.matching import Failure
+from nullsift.ledger.spool import Spool
 from nullsift.ledger.sweeps import Added, IncomingSweep, add_sweep
 from nullsift.mandate import BY_SWEEP, Mandate
 from nullsift.options import ReadOptions
@@ -83,9 +82,7 @@ def add(
     calendars, kept, notes = [], 0, list[Notes]()
     series: dict[Role, Reference] = {}
     held, grouped = None, bool(study) or given.mandate.get("group_by") in (None, "", BY_SWEEP)
-    with ExitStack() as files:
-        # Only the latest batch stays in memory. The file has no name, so a killed process leaves nothing.
-        spool, latest = None, None
+    with closing(Spool(workspace.root)) as spool:
         for batch in found.batches:
             _check_calendar(name, batch.returns.calendar, stored)
             check_no_leap(batch.returns.calendar, [each.dates for each in stored.values()])
@@ -95,11 +92,8 @@ def add(
             if not grouped:
                 check_known("--group-by", given.mandate["group_by"], batch.parameters)
                 grouped = True
-            if latest is not None:
-                workspace.root.mkdir(parents=True, exist_ok=True)
-                spool = spool or files.enter_context(TemporaryFile(dir=workspace.root))
-                pickle.dump(latest, spool, protocol=5)
-            latest, kept = batch, kept + len(batch.returns.names)
+            spool.put(batch)
+            kept += len(batch.returns.names)
             calendars.append(batch.returns.calendar)
             notes.append(batch.notes if "benchmark" in found.roles else replace(batch.notes, compared=AS_STORED))
             for role in ROLES:
@@ -108,19 +102,11 @@ def add(
         tried = checked_trials(trials, kept + len(failures))
         if study and change.reason is not None:
             change = with_own_columns(workspace, study, plan, change, series)
-
-        def replay() -> Iterator[Sweep]:
-            if spool:
-                spool.seek(0)
-                yield from (pickle.load(spool) for _ in calendars[1:])
-            if latest:
-                yield latest
-
         added = add_sweep(
             workspace,
             name,
             IncomingSweep(
-                replay(),
+                spool.replay(),
                 calendars,
                 series,
                 tried,

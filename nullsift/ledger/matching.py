@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -13,7 +13,6 @@ import pyarrow as pa
 
 from nullsift.errors import InputError
 from nullsift.panel import Floats, Sweep, coalesce, reindexed, union_of_dates
-from nullsift.stats.threads import one_ahead
 from nullsift.store import studies, trial_returns
 from nullsift.store.database import Database
 from nullsift.store.references import Reference
@@ -71,13 +70,7 @@ class Matcher:
         self.origins: set[int] = set()
         self.met: set[int] = set()
 
-    def take(self, batches: Iterable[Sweep], benchmark: Reference | None) -> None:
-        keys = self.study.keys
-        digested = ((each, digests(each.returns.values.T, keys(each.returns.calendar.dates))) for each in batches)
-        for batch, given in one_ahead(digested):
-            self._take(batch, given, benchmark)
-
-    def _take(self, batch: Sweep, given: list[bytes | None], benchmark: Reference | None) -> None:
+    def take(self, batch: Sweep, given: list[bytes | None], benchmark: Reference | None) -> None:
         panel, new, clashing = batch.returns, [], []
         for column, name in enumerate(panel.names):
             if name not in self.known:

@@ -12,7 +12,8 @@ from nullsift.ledger import mandates, plans
 from nullsift.ledger.mandates import MandateChange
 from nullsift.ledger.matching import Failure, Matcher
 from nullsift.ledger.plans import PlanChange
-from nullsift.panel import Calendar, Sweep, union_of_dates
+from nullsift.ledger.spool import Digested
+from nullsift.panel import Calendar, union_of_dates
 from nullsift.plan import ROLES, Role
 from nullsift.store import references, studies
 from nullsift.store.database import Database, transaction
@@ -28,7 +29,7 @@ class IncomingSweep:
     `series` has the benchmark, factors and cash where they were read; otherwise the stored ones must do.
     """
 
-    batches: Iterable[Sweep]
+    batches: Iterable[Digested]
     calendars: Sequence[Calendar]
     series: Mapping[Role, Reference]
     tried: int
@@ -98,7 +99,8 @@ def add_sweep(workspace: Workspace, name: str, incoming: IncomingSweep, change: 
         series, gained, corrected = _series(database, study, incoming, change) if len(own) else ({}, False, 0)
 
         matcher = Matcher(database, study, database.value("studies/next_revision"))
-        matcher.take(incoming.batches, series.get("benchmark"))
+        for batch, given in incoming.batches:
+            matcher.take(batch, given, series.get("benchmark"))
         matcher.take_failures(incoming.failures)
         unkept, tops_up = _unkept(study, matcher, incoming.tried)
         counts = {"new": matcher.new, "extended": matcher.extended, "unkept": unkept, "failed": matcher.failed}

@@ -20,7 +20,7 @@ from nullsift.store.workspace import Workspace
 if TYPE_CHECKING:
     import pyarrow as pa
 
-ROWS_PER_BATCH = 256
+ROWS_PER_BATCH, ROW_GROUP = 256, 2048
 REPORT = "report"
 # Opening the file twice in one process would drop DuckDB's lock.
 _glancing = threading.Lock()
@@ -69,10 +69,13 @@ class Database:
 
 
 def _read_once(table: "pa.Table") -> "pa.RecordBatchReader":
-    """DuckDB holds all that was registered until its transaction ends, so it gets a reader that lets go."""
+    """DuckDB holds all that was registered until its transaction ends, so it gets a reader that lets go.
+
+    Its threads each take a row group.
+    """
     import pyarrow as pa
 
-    batches = table.to_batches()[::-1]
+    batches = table.to_batches(ROW_GROUP)[::-1]
     return pa.RecordBatchReader.from_batches(table.schema, (batches.pop() for _ in range(len(batches))))
 
 

@@ -10,13 +10,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from nullsift.panel import Dates, Floats, Keys, coalesce, reindexed
-from nullsift.store.database import Database
+from nullsift.store.database import ROW_GROUP, Database
 from nullsift.store.series import to_lists, to_ragged_rows, to_rows
 from nullsift.store.studies import StoredStudy
 
 Ids = NDArray[np.int64]
 # A scan reads whole row groups, and DuckDB looks up no more rows than one has.
-ROW_GROUP, ROWS_SCANNED_PER_LOOKUP = 2048, 4
+ROWS_SCANNED_PER_LOOKUP = 4
 
 
 @dataclass(frozen=True)
