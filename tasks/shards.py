@@ -25,6 +25,8 @@ from nullsift.validation.shards import Job, R
 
 # What a task may take of this process's memory, on a thread or as it carries its shard to a cluster.
 BYTES_PER_TASK = 1 << 28
+# Prefect spends half a second on each task that it sends to a cluster.
+CLUSTER_COARSENESS = 2
 # Prefect leaves what a task took and gave in reference cycles, which are too few objects to prompt a collection.
 TASKS_BETWEEN_COLLECTIONS = 8
 
@@ -60,13 +62,17 @@ class Tasks:
 
     def __init__(self, universe: StoredUniverse, cache: StudyCache) -> None:
         self._universe, self._cache, self._threads = universe, cache, cluster_threads()
+        universe.workers, universe.coarseness = self, CLUSTER_COARSENESS if self._threads else 1
         # Submitted from inside a step, a task would take that step's parameters to its worker.
         self._flow, self._carry_returns = copy_context(), False
         self.after, self.finished, self.reused = list[State](), list[State](), Counter[str]()
 
     def __call__(self, jobs: Iterable[Job[R]], /) -> Iterator[R]:
         pending, self.finished = deque[Pending](), []
-        wanted, affordable = 2 * (self._threads or cores()), max(free_memory() // BYTES_PER_TASK, 1)
+        wanted, affordable = (
+            2 * (self._threads or cores()),
+            max(free_memory() // BYTES_PER_TASK // self._universe.coarseness, 1),
+        )
         for job in jobs:
             pending.append(self._start(job))
             room = wanted if self._threads and not self._carry_returns else min(wanted, affordable)

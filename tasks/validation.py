@@ -34,7 +34,7 @@ FINDINGS = "findings"
 
 def as_tasks(universe: StoredUniverse, cache: StudyCache) -> Steps:
     """The steps as tasks, as the universe's jobs now are too."""
-    universe.workers = tasks = Tasks(universe, cache)
+    tasks = Tasks(universe, cache)
     return Steps(build_excess, test_each, partial(fan_out, tasks), screen, confirm, test_spa, deflate, decide)
 
 

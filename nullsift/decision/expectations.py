@@ -25,9 +25,9 @@ class Expectations:
     def __init__(self, outcome: Outcome, summaries: Summaries) -> None:
         universe, order, estimates = outcome.universe, outcome.ranking, Estimates(outcome)
         self.ranked, self._calendar, horizon = summaries.ranked, universe.calendar, universe.mandate.horizon
-        excess = outcome.marginals.excess
+        excess, yearly = outcome.marginals.excess, universe.calendar.periods_per_year
         self.forecaster = forecaster = Forecaster(
-            excess.steps, self.ranked, excess.step_edges, universe.calendar.periods_per_year, horizon, universe.trials
+            excess.steps.whole(), self.ranked, excess.step_edges, yearly, horizon, universe.trials
         )
         shrunken = np.array([estimates.shrunken * estimates.annual, estimates.doubt * estimates.annual**2])
         if outcome.marginals.charges.search.kind == "adaptive":

@@ -79,17 +79,15 @@ class Forecaster:
         self.steps = range(max(self.now - STEPS + 1, 1), self.now)
         self.reach = max(round(horizon * periods_per_year / (edges[-1] - edges[-2])), 1)
         self.half_life = min(HALF_LIFE, float(np.median(sums[:, COUNT].sum(axis=0)[ranked])) / periods_per_year / 3)
-        self._t, self._begun, self._priors = dict[int, Floats](), dict[int, int](), dict[int, Prior]()
+        self._begun, self._priors, self.winners = dict[int, int](), dict[int, Prior](), dict[int, Standing]()
         totals = np.zeros((sums.shape[1], len(ranked)))
         for edge in range(1, self.now):
-            totals += (last := sums[edge - 1].take(ranked, axis=1))
+            totals += sums[edge - 1].take(ranked, axis=1)
             if edge in self.steps:
                 ratio, errors = self._estimates(totals)
-                t = ratio * np.sqrt(totals[COUNT] / self.yearly)
-                self._t[edge] = np.where((totals[COUNT] >= MIN_PERIODS) & (last[COUNT] > 0), t, np.nan)
                 self._begun[edge] = trials - int(np.count_nonzero(totals[COUNT] < MIN_PERIODS))
                 self._priors[edge] = Prior(ratio, errors, self._begun[edge])
-        self.winners = {edge: self.standing(edge, self.leaders(edge, WINNING_T, MOST_WINNERS)) for edge in self.steps}
+                self.winners[edge] = self.standing(edge, leaders(self._t(edge, totals), WINNING_T)[:MOST_WINNERS])
         self._winners = stack(list(self.winners.values()))
         self._dates = np.repeat(self.steps, [len(each.rows) for each in self.winners.values()])
         self._recorded = np.unique(self._winners.rows)
@@ -97,17 +95,11 @@ class Forecaster:
 
     def t(self, edge: int) -> Floats:
         """The textbook t before an edge. NaN for a strategy that can't be tested by then, or has ended."""
-        return self._t[edge]
+        return self._t(edge, self._sums[:edge, :LAGGED].sum(axis=0).take(self._ranked, axis=1))
 
     def begun(self, edge: int) -> int:
         """m before an edge. Trials without a history by then were no part of the search yet."""
         return self._begun[edge]
-
-    def leaders(self, edge: int, least: float, most: int) -> Ints:
-        """The strategies with the largest t before an edge, if it reaches `least`."""
-        t = self.t(edge)
-        rows = np.flatnonzero(t >= least)
-        return rows[np.argsort(-t[rows], kind="stable")[:most]]
 
     def standing(self, edge: int, rows: Ints, shrunken: Floats | None = None) -> Standing:
         """`shrunken` is the rows' posterior. It is needed for the last edge, whose tests have given it."""
@@ -174,6 +166,10 @@ class Forecaster:
         squared = np.square(surprises @ surprises.T).sum() / len(rows) - (len(rows) - 1) / (len(sums) - 1)
         return overlap * max(float(together), 1), max(overlap * 2 / 3, 1) * max(float(squared), 1)
 
+    def _t(self, edge: int, totals: Floats) -> Floats:
+        running = (totals[COUNT] >= MIN_PERIODS) & (self._sums[edge - 1, COUNT, self._ranked] > 0)
+        return np.where(running, self._ratio(totals) * np.sqrt(totals[COUNT] / self.yearly), np.nan)
+
     def _estimates(self, totals: Floats) -> tuple[Floats, Floats]:
         """The ratios, and their errors where the history is long enough."""
         counts = np.where(totals[COUNT] >= MIN_PERIODS, totals[COUNT], np.nan)
@@ -181,6 +177,12 @@ class Forecaster:
 
     def _ratio(self, sums: Floats) -> Floats:
         return annual_ratio(sums, self.yearly)
+
+
+def leaders(t: Floats, least: float) -> Ints:
+    """The places of those that reach `least`, from the largest down."""
+    rows = np.flatnonzero(t >= least)
+    return rows[np.argsort(-t[rows], kind="stable")]
 
 
 def unbiased(ratio: Ratio, periods: Ratio) -> Ratio:

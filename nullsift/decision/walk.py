@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from nullsift.decision.expectations import Expectations
-from nullsift.decision.forecasting import SHORTEST_OUTCOME, unbiased
+from nullsift.decision.forecasting import SHORTEST_OUTCOME, leaders, unbiased
 from nullsift.decision.selection import MOST_CONSIDERED, Pool, room, shortlist
 from nullsift.decision.weighting import Mix, scaled
 from nullsift.stats.arrays import Floats, Ints
@@ -35,10 +35,10 @@ def contenders(outcome: Outcome, expectations: Expectations) -> dict[int, Ints]:
     forecaster, plan, found = expectations.forecaster, outcome.universe.plan, {}
     built = outcome.marginals.charges.terms[outcome.ranking] > 0
     for edge in expectations.drifts:
-        ranked = forecaster.leaders(edge, max(-ndtri(plan.alpha), LEAST_T), len(built))
+        ranked = leaders(t := forecaster.t(edge), max(-ndtri(plan.alpha), LEAST_T))
         ranked = ranked[~built[ranked]]
         if len(ranked):
-            ranked = ranked[adjust(ndtr(-forecaster.t(edge)[ranked]), "holm", forecaster.begun(edge)) <= plan.alpha]
+            ranked = ranked[adjust(ndtr(-t[ranked]), "holm", forecaster.begun(edge)) <= plan.alpha]
         found[edge] = ranked
     most = MOST_CONSIDERED
     while True:

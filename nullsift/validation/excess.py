@@ -3,18 +3,20 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_128
 
 from nullsift.panel import Calendar
-from nullsift.stats.arrays import Floats, stack
+from nullsift.stats.arrays import Floats, Ints, stack
 from nullsift.stats.folds import fold_edges, fold_sums, step_edges, step_sums
 from nullsift.stats.measures import is_cash
 from nullsift.stats.profile import CELLS_PER_BATCH, Profile, activity, profile
-from nullsift.stats.threads import as_they_come
+from nullsift.stats.threads import on_all_cores
 from nullsift.validation.risk import risk_figures
+from nullsift.validation.set_aside import SetAside
 from nullsift.validation.shards import Job, Shard
 from nullsift.validation.universe import Universe
 
@@ -23,39 +25,47 @@ FOLDS = 16
 
 @dataclass(frozen=True)
 class Summary:
-    """Of some strategies: their `profile`, a digest of each name and series, and a column of `figures` for each."""
+    """Of some strategies: their `profile`, a digest of each name and series, and figures whose last axis they are.
+
+    `risk` has the `risk_figures` of their returns, and `folds` and `steps` their `fold_sums` and `step_sums`.
+    """
 
     profile: Profile
     digests: NDArray[np.bytes_]
-    figures: Floats
+    risk: Floats
+    folds: Floats
+    steps: Floats
 
 
 class ExcessSeries:
-    """The `profile` of every stored strategy's series, and a `fingerprint` of them all.
+    """The summaries of all stored strategies, and a `fingerprint` of their series.
 
-    `folds` are their `fold_sums` between the `fold_edges`, `steps` their `step_sums` between the `step_edges`, and
-    `risk` the `risk_figures` of their returns.
+    The sums would be most of a large run's memory, and one step needs each kind. So they are set aside until then.
     """
 
-    def __init__(self, summary: Summary, calendar: Calendar) -> None:
-        self.profile, count = summary.profile, len(summary.digests)
+    def __init__(self, summaries: Iterable[Summary], calendar: Calendar) -> None:
+        self.fold_edges, self.step_edges = _edges(calendar)
+        self.folds, self.steps, profiles, digests, risks = SetAside(), SetAside(), [], [], []
+        for each in summaries:
+            self.folds.append(each.folds)
+            self.steps.append(each.steps)
+            profiles.append(each.profile)
+            digests.append(each.digests)
+            risks.append(each.risk)
+        self.profile, self.risk = stack(profiles), np.hstack(risks)
         # Sorted, so that the order of the columns is no part of the data.
-        self.fingerprint = hashlib.sha256(calendar.keys.tobytes() + np.sort(summary.digests).tobytes()).hexdigest()
-        self.fold_edges = fold_edges(len(calendar), FOLDS)
-        self.step_edges = step_edges(len(calendar), calendar.periods_per_year)
-        self.risk, folds, steps = np.split(summary.figures, [4, 4 + 3 * FOLDS])
-        self.folds, self.steps = folds.reshape(-1, 3, count), steps.reshape(-1, 4, count)
+        ascending = np.sort(np.concatenate(digests))
+        self.fingerprint = hashlib.sha256(calendar.keys.tobytes() + ascending.tobytes()).hexdigest()
 
 
 def excess_series(universe: Universe) -> ExcessSeries:
-    jobs = (Job("summarise a shard", summarise, rows, decided_by=()) for rows in universe.in_shards())
-    return ExcessSeries(_joined(universe.run(jobs), len(universe.names)), universe.calendar)
+    jobs = (Job("summarise a shard", summarise, rows, decided_by=()) for rows in universe.in_shards(growing=True))
+    return ExcessSeries(chain.from_iterable(universe.run(jobs)), universe.calendar)
 
 
-def summarise(shard: Shard) -> Summary:
+def summarise(shard: Shard) -> list[Summary]:
     """In batches that stay in the processor's cache."""
-    everyone, calendar = shard.load(slice(None)), shard.calendar
-    folds, steps = fold_edges(len(calendar), FOLDS), step_edges(len(calendar), calendar.periods_per_year)
+    everyone, (folds, steps) = shard.load(slice(None)), _edges(shard.calendar)
 
     def of_batch(rows: slice) -> Summary:
         returns = np.ascontiguousarray(everyone[rows])
@@ -63,24 +73,15 @@ def summarise(shard: Shard) -> Summary:
         # NaN has many bit patterns, and the fingerprint must not see the difference.
         np.copyto(series, np.nan, where=np.isnan(series))
         digests = np.array([*map(_digest, shard.names[rows], series)], "S16")
-        figures = risk_figures(shard, rows, returns), *fold_sums(series, folds), *step_sums(series, steps)
-        return Summary(_unmasked(profile(series), returns, rows, shard), digests, np.vstack(figures))
+        figures = risk_figures(shard, rows, returns), fold_sums(series, folds), step_sums(series, steps)
+        return Summary(_unmasked(profile(series), returns, rows, shard), digests, *figures)
 
-    size = max(CELLS_PER_BATCH // len(calendar), 1)
-    batches = [slice(start, start + size) for start in range(0, len(everyone), size)]
-    return _joined(as_they_come(of_batch, batches), len(everyone))
+    size = max(CELLS_PER_BATCH // len(shard.calendar), 1)
+    return on_all_cores(of_batch, [slice(start, start + size) for start in range(0, len(everyone), size)])
 
 
-def _joined(parts: Iterable[Summary], count: int) -> Summary:
-    """The figures are never held twice, since they are most of a large run's memory."""
-    profiles, digests, figures, done = [], [], np.empty((0, 0)), 0
-    for part in parts:
-        figures = figures if done else np.empty((len(part.figures), count))
-        figures[:, done : done + len(part.digests)] = part.figures
-        profiles.append(part.profile)
-        digests.append(part.digests)
-        done += len(part.digests)
-    return Summary(stack(profiles), np.concatenate(digests), figures)
+def _edges(calendar: Calendar) -> tuple[Ints, Ints]:
+    return fold_edges(len(calendar), FOLDS), step_edges(len(calendar), calendar.periods_per_year)
 
 
 def _unmasked(found: Profile, returns: Floats, rows: slice, shard: Shard) -> Profile:

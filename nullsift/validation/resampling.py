@@ -83,11 +83,12 @@ class Split:
     def __init__(self, universe: Universe, marginals: Marginals) -> None:
         self.jobs, self.entrants, self.places = list[Job[Chunk]](), list[Entrants](), list[slice]()
         settings, seed, leeway = marginals.settings, universe.plan.seed, LEEWAY if universe.workers else 0
-        for rows in (shards := universe.in_shards(marginals.rows)):
+        for rows in (shards := universe.in_shards(marginals.rows, growing=True)):
             first = int(np.searchsorted(marginals.rows, rows[0]))
             entrants = Entrants(marginals, places := slice(first, first + len(rows)))
             # The last shard is all that a small study has, and all that a sweep adds to a large one.
-            parts = count_parts(len(rows) * len(universe.calendar), settings, cores() if rows is shards[-1] else 1)
+            threads = cores() if rows is shards[-1] else 1
+            parts = count_parts(len(rows) * len(universe.calendar) // universe.coarseness, settings, threads)
             for part in range(parts):
                 draw, decided_by = partial(_draw, entrants, part, parts, leeway), (settings, seed, part, parts)
                 self.jobs.append(Job(BOOTSTRAP_CHUNK, draw, rows, decided_by, entrants.is_served_by))

@@ -1,6 +1,7 @@
 """The strategies under test, read in shards so that their number is not limited by memory."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -32,7 +33,8 @@ class Universe(Shard):
     `turnover` gives that of some ascending strategies. Under --benchmark-by, `benchmark` is periods × `assets`.
     The strategies in `closed` count only closed trades. A stored study also has its `looks`, the strategies that
     `held_up` or `fell_short` in its holdout, and what was `audited`. Returns that played no part in choosing the
-    strategies are `out_of_sample`. A flow sets `workers`, to run the jobs as tasks and keep their results.
+    strategies are `out_of_sample`. A flow sets `workers`, to run the jobs as tasks and keep their results, and
+    where tasks are dear it makes each larger by some `coarseness`.
     """
 
     def __init__(
@@ -72,6 +74,7 @@ class Universe(Shard):
         self.looks, self.held_up, self.out_of_sample = looks, held_up, out_of_sample
         self.fell_short, self.audited = fell_short, audited
         self.workers: Workers | None = None
+        self.coarseness = 1
 
     @classmethod
     def of(cls, sweep: Sweep, plan: Plan, trials: int | None = None, mandate: Mandate = USUAL_MANDATE) -> "Universe":
@@ -102,14 +105,16 @@ class Universe(Shard):
         """Whether each strategy is one of these."""
         return np.array([name in names for name in self.names]) if names else np.zeros(len(self.names), bool)
 
-    def in_shards(self, rows: Ints | None = None) -> list[Ints]:
-        """Some ascending strategies, or all, a whole number of the bootstrap's tiles at a time."""
-        rows = np.arange(len(self.names)) if rows is None else rows
-        return [rows[start : start + self.shard_size] for start in range(0, len(rows), self.shard_size)]
+    def in_shards(self, rows: Ints | None = None, *, growing: bool = False) -> list[Ints]:
+        """Some ascending strategies, or all, a whole number of the bootstrap's tiles at a time.
 
-    @property
-    def shard_size(self) -> int:
-        return max(CELLS_PER_SHARD // len(self.calendar) // 32, 1) * 32
+        A `growing` study ends in small shards, since a sweep changes the last one.
+        """
+        rows = np.arange(len(self.names)) if rows is None else rows
+        size, small = (max(self.coarseness * CELLS_PER_SHARD // len(self.calendar) // k, 1) * 32 for k in (32, 128))
+        whole = len(rows) // size * size if growing and self.workers else len(rows)
+        starts = [*range(0, whole, size), *range(whole, len(rows), small), len(rows)]
+        return [rows[start:stop] for start, stop in pairwise(starts)]
 
     def run(self, jobs: Iterable[Job[R]]) -> Iterator[R]:
         """Their results, in order."""

@@ -40,7 +40,9 @@ def gather(universe: Universe, excess: ExcessSeries, ranked: Ints) -> Gathered:
     room = max(CELLS_KEPT // len(universe.calendar), 2)
     wanted = ranked[: min(MAX_CONTENDERS, room)], ranked[sample(len(ranked), min(MAX_SAMPLED, room), 0)]
     series = universe.excess(rows := np.union1d(*wanted))
-    return Gathered(ranked, excess.fold_edges, excess.folds, *(series[np.searchsorted(rows, some)] for some in wanted))
+    return Gathered(
+        ranked, excess.fold_edges, excess.folds.whole(), *(series[np.searchsorted(rows, some)] for some in wanted)
+    )
 
 
 def overfitting(universe: Universe, gathered: Gathered, annual: float) -> Overfitting | None:
