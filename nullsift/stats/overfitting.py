@@ -28,7 +28,7 @@ from nullsift.stats.folds import (
     signed_t_squared,
     varying,
 )
-from nullsift.stats.threads import as_they_come
+from nullsift.stats.threads import as_they_come, cores
 
 MAX_BLOCKS = 24
 TILE, FIRST_COLUMNS, COLUMNS_PER_CALL = 128, 1024, 1 << 14
@@ -107,7 +107,8 @@ def pbo_of_sums(sums: Floats, columns: Ints, periods: int, run: Run = ON_THREADS
     columns, masks = columns[~left_out], _splits(half)
 
     def in_parts(work: Callable[..., Floats], among: Ints, *marks: Floats) -> Iterator[Floats]:
-        parts = np.array_split(among, len(among) // COLUMNS_PER_CALL + 1)
+        threads = cores() if len(among) > FIRST_COLUMNS else 1
+        parts = np.array_split(among, threads * (len(among) // (threads * COLUMNS_PER_CALL) + 1))
         return run(partial(work, sums.take(part, axis=2), least, *marks) for part in parts)
 
     found = in_parts(winners, _contenders(sums, columns, least))
@@ -187,35 +188,34 @@ def _fill_tables(tables: Floats, sums: Floats, start: int, width: int) -> None:
 
 
 @inner_kernel
-def _score(tables: Floats, early: int, late: int, least: float, width: int, out: Floats) -> None:
-    """Each strategy's score on a split, or NaN where it has too few observations on either side."""
-    for j in range(width):
-        count = tables[0, early, COUNT, j] + tables[1, late, COUNT, j]
-        total = tables[0, early, SUM, j] + tables[1, late, SUM, j]
-        squares = tables[0, early, SQUARES, j] + tables[1, late, SQUARES, j]
-        rest = tables[0, -1, COUNT, j] + tables[1, -1, COUNT, j] - count
-        score = signed_t_squared(count, total, squares)
-        out[j] = score if (count >= least) & (rest >= least) else np.nan
+def _score(tables: Floats, early: int, late: int, j: int, least: float) -> float:
+    """A strategy's score on a split, or NaN where it has too few observations on either side."""
+    count = tables[0, early, COUNT, j] + tables[1, late, COUNT, j]
+    total = tables[0, early, SUM, j] + tables[1, late, SUM, j]
+    squares = tables[0, early, SQUARES, j] + tables[1, late, SQUARES, j]
+    rest = tables[0, -1, COUNT, j] + tables[1, -1, COUNT, j] - count
+    score = signed_t_squared(count, total, squares)
+    return score if (count >= least) & (rest >= least) else np.nan
 
 
 @kernel
 def _find_winners(sums: Floats, masks: Ints, least: float, tables: Floats, scores: Floats, counts: Floats) -> None:
-    full, out = tables.shape[1] - 1, np.empty(TILE)
+    full = tables.shape[1] - 1
     for start in range(0, sums.shape[2], TILE):
         width = min(TILE, sums.shape[2] - start)
         _fill_tables(tables, sums, start, width)
         for split in range(len(masks)):
             early, late, best = masks[split, 0], masks[split, 1], scores[0, split]
-            _score(tables, early, late, least, width, out)
             better = 0
             for j in range(width):
-                better += out[j] > best
+                better += _score(tables, early, late, j, least) > best
             if not better:
                 continue
             winner = 0
             for j in range(width):
-                if out[j] > best:
-                    winner, best = j, out[j]
+                score = _score(tables, early, late, j, least)
+                if score > best:
+                    winner, best = j, score
             a, b = tables[0, full - early, :, winner], tables[1, full - late, :, winner]
             scores[0, split] = best
             scores[1, split] = signed_t_squared(a[COUNT] + b[COUNT], a[SUM] + b[SUM], a[SQUARES] + b[SQUARES])
@@ -225,17 +225,16 @@ def _find_winners(sums: Floats, masks: Ints, least: float, tables: Floats, score
 
 @kernel
 def _count_ranks(sums: Floats, masks: Ints, least: float, tables: Floats, marks: Floats, found: Floats) -> None:
-    out = np.empty(TILE)
     for start in range(0, sums.shape[2], TILE):
         width = min(TILE, sums.shape[2] - start)
         _fill_tables(tables, sums, start, width)
         for split in range(len(masks)):
-            _score(tables, masks[split, 0], masks[split, 1], least, width, out)
-            mark, below, tied, rivals = marks[split], 0, 0, 0
+            early, late, mark, below, tied, rivals = masks[split, 0], masks[split, 1], marks[split], 0, 0, 0
             for j in range(width):
-                below += out[j] < mark
-                tied += out[j] == mark
-                rivals += out[j] == out[j]
+                score = _score(tables, early, late, j, least)
+                below += score < mark
+                tied += score == mark
+                rivals += score == score
             found[0, split] += below
             found[1, split] += tied
             found[2, split] += rivals

@@ -35,7 +35,7 @@ SECONDS_SILENT = 3.0
 SECONDS_FOR_OTHER_PROGRAMS = 60.0
 SECONDS_BETWEEN_TRIES = 0.1
 # A longer visit leaves the engine with memory that only closing it gives back.
-SECONDS_OF_A_LIGHT_VISIT = 0.25
+SECONDS_OF_A_LIGHT_VISIT = 1.0
 
 # Starting DuckDB costs several times as much as opening the file, so each process keeps its last engine.
 # The key is the process, since a forked child has none of its parent's threads.

@@ -87,11 +87,10 @@ def gather(
     series, begun = np.empty((len(trials), len(keys))), np.zeros(len(trials), dtype=bool)
     for index, batch in _pieces(database, among, trials, column):
         found = np.asarray(batch["trial"])
-        wanted = np.isin(found, trials)
-        if wanted.any():
-            values = to_rows(batch[column])
+        at = np.minimum(np.searchsorted(trials, found), len(trials) - 1)
+        if (wanted := trials[at] == found).any():
+            values, at = to_rows(batch[column]), at[wanted]
             rows = reindexed(values if wanted.all() else values[wanted], index.keys, keys)
-            at = np.searchsorted(trials, found[wanted])
             if (again := begun[at]).any():
                 rows = np.where(again[:, None], coalesce(rows, series[at]), rows)
             series[at], begun[at] = rows, True
