@@ -8,9 +8,10 @@ import numpy as np
 
 from nullsift.parameters import Value
 from nullsift.stats.arrays import CONSISTENT, Floats, Ints, Mask
+from nullsift.stats.bootstrap import Tiles
 from nullsift.stats.corrections import adjust
 from nullsift.stats.superiority import bootstrap_p
-from nullsift.stats.threads import on_all_cores
+from nullsift.stats.threads import cores, on_all_cores
 from nullsift.validation.decisions import Group
 from nullsift.validation.marginals import EXTRA_ROW_REPLICATIONS
 from nullsift.validation.resampling import Entrants, whole_search_p
@@ -19,6 +20,7 @@ from nullsift.validation.verdict import Outcome
 
 # Replications that should exceed a champion which only just passes.
 EXCEEDANCES = 10
+FAMILIES_AT_ONCE = 32
 
 
 def groups(outcome: Outcome) -> list[Group]:
@@ -79,9 +81,14 @@ def _own_p(outcome: Outcome, members: list[Ints], own: Floats) -> Floats:
 
 def _outdone(families: dict[int, tuple[Entrants, Ints, float]], shard: Shard) -> dict[int, Mask]:
     """The replications in which each family's members in a shard reach the t of its champion."""
-    series = shard.excess()
+    series, keys = shard.excess(), list(families)
 
-    def reach(entrants: Entrants, rows: Ints, t: float) -> Mask:
-        return entrants.draw(series, rows, shard.plan.seed).draws.maxima[:, CONSISTENT] >= np.float32(t)
+    def reach(some: list[int]) -> dict[int, Mask]:
+        entrants, rows, t = zip(*map(families.__getitem__, some), strict=True)
+        tiles = [each.tiled(series, own)[1] for each, own in zip(entrants, rows, strict=True)]
+        maxima = np.array([each.maxima[:, CONSISTENT] for each in Tiles.draw(tiles, shard.plan.seed)])
+        return dict(zip(some, maxima >= np.array(t, np.float32)[:, None], strict=True))
 
-    return dict(zip(families, on_all_cores(lambda each: reach(*each), families.values()), strict=True))
+    size = min(-(-len(keys) // cores()), FAMILIES_AT_ONCE)
+    found = on_all_cores(reach, (keys[start : start + size] for start in range(0, len(keys), size)))
+    return {k: mask for each in found for k, mask in each.items()}

@@ -29,6 +29,8 @@ MIN_CHUNK_WORK = 2e7
 REPLICATIONS_PER_BATCH, BLOCKS_PER_VISIT = 512, 96
 # A t's bounds reach past no more than so many others, which limits what the draws must name.
 MOST_PASSED = 64
+# The first four fields of `Draws`.
+Batch = tuple[Ints, Singles, Floats, Floats]
 
 
 @dataclass(frozen=True)
@@ -93,22 +95,28 @@ class Tiles:
 
         on_all_cores(fill, range(cores()))
 
-    def draw(self, seed: int, part: int, parts: int) -> Draws:
-        """One of some equal shares of every setting's replications."""
-        batches, before = [], 0
-        for row, setting in enumerate(self._observed):
-            first, stop = (setting.replications * k // parts for k in (part, part + 1))
-            constants, unsure = self._constants(row, setting)
-            while first < stop:
-                numbers, maxima, borderline, spans = self._batch(setting, constants, unsure, seed, first, stop)
-                for named in (borderline, spans):
-                    named[:, 0] += before + first
-                    named[:, 1] = self._order[named[:, 1].astype(np.int64)]
-                batches.append((before + numbers, maxima, borderline, spans))
-                first += len(numbers)
-            before += setting.replications
+    @staticmethod
+    def draw(several: Sequence["Tiles"], seed: int, part: int = 0, parts: int = 1) -> list[Draws]:
+        """One of some equal shares of every setting's replications, for each of several that have the same settings.
+
+        Blocks take longer to draw than to sum over a few strategies, so they are drawn once for all.
+        """
         none = np.empty(0, np.int64), np.empty((0, 4), np.float32), np.empty((0, 3)), np.empty((0, 3))
-        numbers, maxima, borderline, spans = map(np.concatenate, zip(none, *batches, strict=True))
+        found, before, periods = [[none] for _ in several], 0, several[0]._tiles.shape[1]
+        for row, setting in enumerate(several[0]._observed):
+            first, stop = (setting.replications * k // parts for k in (part, part + 1))
+            constants, length = [each._constants(row, setting) for each in several], setting.block_length
+            while first < stop:
+                blocks = draw_blocks(periods, length, seed, first, min(stop, first + REPLICATIONS_PER_BATCH))
+                visits = tiled.by_stretch(*blocks, periods, int(np.log2(BLOCKS_PER_VISIT * max(length, 2))))
+                for each, own, batches in zip(several, constants, found, strict=True):
+                    batches.append(each._batch(setting, *own, visits, before + first))
+                first += len(blocks[0]) - 1
+            before += setting.replications
+        return [each._joined(batches) for each, batches in zip(several, found, strict=True)]
+
+    def _joined(self, batches: list[Batch]) -> Draws:
+        numbers, maxima, borderline, spans = map(np.concatenate, zip(*batches, strict=True))
         return Draws(numbers, maxima, borderline, spans, self._least, self._most)
 
     def _constants(self, row: int, setting: Setting) -> tuple[Singles, Ints]:
@@ -126,14 +134,9 @@ class Tiles:
         grouped = constants[:, self._order].reshape(len(constants), -1, WIDTH).transpose(1, 0, 2)
         return np.ascontiguousarray(grouped), np.flatnonzero(((least < hopeless) & (most >= hopeless))[self._order])
 
-    def _batch(
-        self, setting: Setting, constants: Singles, unsure: Ints, seed: int, first: int, stop: int
-    ) -> tuple[Ints, Singles, Floats, Floats]:
-        periods, length = self._tiles.shape[1], setting.block_length
-        blocks = draw_blocks(periods, length, seed, first, min(stop, first + REPLICATIONS_PER_BATCH))
-        visits = tiled.by_stretch(*blocks, periods, int(np.log2(BLOCKS_PER_VISIT * max(length, 2))))
+    def _batch(self, setting: Setting, constants: Singles, unsure: Ints, visits: tiled.Visits, first: int) -> Batch:
         # Groups that have no such strategy overwrite each other in slot 0.
-        count, groups, slots = len(blocks[0]) - 1, np.unique(unsure // WIDTH), np.zeros(len(constants), np.int64)
+        count, groups, slots = len(visits[-1]), np.unique(unsure // WIDTH), np.zeros(len(constants), np.int64)
         slots[groups] = 1 + np.arange(len(groups))
         scratch, resampled = _aligned(count * (tiled.SUMS + 4 * WIDTH)), _aligned(len(groups) + 1, count, WIDTH)
         maxima, spans = np.empty((count, 4), np.float32), np.empty((32 * count * setting.stepwise, 3))
@@ -143,7 +146,10 @@ class Tiles:
         values = resampled[slots[unsure // WIDTH], :, unsure % WIDTH]
         which, replications = np.nonzero(values > maxima[:, CONSISTENT])
         borderline = np.column_stack([replications, unsure[which], values[which, replications]])
-        return np.arange(first, first + count), maxima, borderline, spans[:closed].copy()
+        for named in (borderline, spans := spans[:closed].copy()):
+            named[:, 0] += first
+            named[:, 1] = self._order[named[:, 1].astype(np.int64)]
+        return np.arange(first, first + count), maxima, borderline, spans
 
 
 class Tally:

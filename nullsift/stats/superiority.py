@@ -99,7 +99,7 @@ def spa(x: ArrayLike, block_length: float | None = None, replications: int = 10_
     observed = studentise(tested, variance, marginals.p, marginals.inflation[:, 0], setting.block_length)
     tiles, tally = Tiles(series, rows, tested, {setting: observed}), Tally([setting])
     parts = count_parts(len(rows) * periods, [setting], cores())
-    for draws in on_all_cores(lambda part: tiles.draw(seed, part, parts), range(parts)):
+    for (draws,) in on_all_cores(lambda part: Tiles.draw([tiles], seed, part, parts), range(parts)):
         tally.add(draws, draws.least, tested.periods)
     t[rows], romano_wolf[rows] = observed.t, romano_wolf_p(observed.t, tally.spans, replications)
     lower, consistent, upper, white = maximum_p(tested, observed.t.max(), tally.maxima[0])

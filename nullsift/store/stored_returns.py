@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,7 @@ from nullsift.panel import Floats, Keys
 from nullsift.store.database import glance, transaction
 from nullsift.store.trial_returns import DateIndex, Ids, gather, holding, stamps
 from nullsift.store.workspace import Workspace
-from nullsift.validation.shards import Rows
+from nullsift.validation.shards import Load, Rows
 
 BYTES_KEPT = 3 << 29
 
@@ -54,19 +55,14 @@ class StoredReturns:
         writes = [each.stamp for each in holding(self._indexes, ids)]
         return xxh3_128_hexdigest(ids.tobytes() + self._keys.tobytes()), writes
 
-    def afar(self, rows: Rows) -> "Afar":
+    def afar(self, rows: Rows) -> Load:
+        """For a cluster's worker, which may find no store at that path, or another."""
         ids = self._ids[rows]
-        return Afar(self._workspace, holding(self._indexes, ids), ids, self._keys)
+        return partial(_read_afar, self._workspace, holding(self._indexes, ids), ids, self._keys)
 
 
-class Afar:
-    """The same for a cluster's worker, which may find no store at that path, or another."""
-
-    def __init__(self, workspace: Workspace, indexes: Sequence[DateIndex], ids: Ids, keys: Keys) -> None:
-        self._workspace, self._indexes, self._ids, self._keys = workspace, indexes, ids, keys
-
-    def __call__(self, rows: Rows) -> Floats:
-        with glance(self._workspace) as database:
-            if database is None or stamps(database, self._indexes) != [each.stamp for each in self._indexes]:
-                raise OutOfReachError
-            return gather(database, self._indexes, self._ids[rows], self._keys)
+def _read_afar(workspace: Workspace, indexes: Sequence[DateIndex], ids: Ids, keys: Keys, rows: Rows) -> Floats:
+    with glance(workspace) as database:
+        if database is None or stamps(database, indexes) != [each.stamp for each in indexes]:
+            raise OutOfReachError
+        return gather(database, indexes, ids[rows], keys)

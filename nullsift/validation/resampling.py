@@ -66,12 +66,10 @@ class Entrants:
 
         return dict(zip(self.settings, map(at, self.settings, long_run, self._robust.inflation.T), strict=True))
 
-    def draw(self, series: Floats, rows: Ints, seed: int, part: int = 0, parts: int = 1, leeway: float = 0) -> Chunk:
-        """Given their excess series as `series[rows]`."""
+    def tiled(self, series: Floats, rows: Ints, leeway: float = 0) -> tuple[Floats, Tiles]:
+        """Their long-run variances and their tiles, given their excess series as `series[rows]`."""
         long_run = long_run_variances(series, rows, [setting.block_length for setting in self.settings])
-        return Chunk(
-            long_run, Tiles(series, rows, self.tested, self.observed(long_run), leeway).draw(seed, part, parts)
-        )
+        return long_run, Tiles(series, rows, self.tested, self.observed(long_run), leeway)
 
     def is_served_by(self, chunk: Chunk) -> bool:
         return chunk.draws.serves(observed_t(self.observed(chunk.long_run)))
@@ -97,7 +95,8 @@ class Split:
 
 
 def _draw(entrants: Entrants, part: int, parts: int, leeway: float, shard: Shard) -> Chunk:
-    return entrants.draw(shard.excess(), np.arange(len(shard.names)), shard.plan.seed, part, parts, leeway)
+    long_run, tiles = entrants.tiled(shard.excess(), np.arange(len(shard.names)), leeway)
+    return Chunk(long_run, *Tiles.draw([tiles], shard.plan.seed, part, parts))
 
 
 def draw_chunks(universe: Universe, marginals: Marginals, split: Split) -> tuple[Floats, Tally]:

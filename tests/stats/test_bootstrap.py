@@ -99,7 +99,7 @@ def test_draws_serve_exactly_for_any_t_within_their_bounds(own_share, level, see
 
     def tally(t, at, leeway):
         observed = {each: Studentised(own, np.ones(200), np.ones(200)) for each, own in zip(settings, t, strict=True)}
-        draws = Tiles(series, rows, tested, observed, leeway).draw(0, 0, 1)
+        (draws,) = Tiles.draw([Tiles(series, rows, tested, observed, leeway)], 0)
         at = at(draws)
         (found := Tally(settings)).add(draws, at, tested.periods)
         return draws, at, found
@@ -112,6 +112,20 @@ def test_draws_serve_exactly_for_any_t_within_their_bounds(own_share, level, see
     np.testing.assert_array_equal(np.vstack(kept.maxima), np.vstack(fresh.maxima))
     np.testing.assert_array_equal(kept.spans, fresh.spans)
     assert len(draws.spans) < 2 * bootstrap.MOST_PASSED * 700
+
+
+def test_tiles_drawn_together_get_what_each_would_alone():
+    series = np.random.default_rng(0).standard_normal((50, 200))
+    series[40:, :30] = np.nan
+
+    def tiles(rows):
+        tested, ones = profile(series[rows]), np.ones(len(rows))
+        return Tiles(series, rows, tested, {Setting(4.0, 700, True): Studentised(tested.plain_t, ones, ones)})
+
+    several = [*map(tiles, np.split(np.arange(50), [3, 40]))]
+    for each, together in zip(several, Tiles.draw(several, 1), strict=True):
+        np.testing.assert_equal(vars(together), vars(Tiles.draw([each], 1)[0]))
+    assert len({each.maxima.tobytes() for each in Tiles.draw(several, 1)}) == 3
 
 
 def test_a_sweep_hardly_moves_the_t_of_the_rest():

@@ -19,6 +19,7 @@ LEAST, MOST, LOWER_SHIFT, CONSISTENT_SHIFT, DEVIATION, TRUST, FIXED_VARIANCE, PE
 SUMS = 6 * WIDTH
 # A replication's open span: the strategy at whose t it starts, the most that this t can be, and where it ends.
 OPENER, SINCE, TOP = range(3)
+Visits = tuple[Ints, Rows, Rows, Singles, Singles]
 
 
 @kernel
@@ -37,9 +38,7 @@ def fill_tiles(tiles: Singles, series: Floats, rows: Ints, mean: Floats, deviati
 
 
 @kernel
-def by_stretch(
-    bounds: Ints, starts: Rows, lengths: Rows, periods: int, shift: int
-) -> tuple[Ints, Rows, Rows, Singles, Singles]:
+def by_stretch(bounds: Ints, starts: Rows, lengths: Rows, periods: int, shift: int) -> Visits:
     """Blocks in the order of the stretch of 2^`shift` periods that they start in, and then of their replication.
 
     All replications visit a stretch of a tile while it is in the nearest cache. Returns the bounds of each such
